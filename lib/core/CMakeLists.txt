@@ -1,0 +1,2 @@
+benchgate_library(core LINKS m)
+target_compile_definitions(benchgate_core PUBLIC BENCHGATE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,63 @@
+/* A run: one measurement of one commit. Everything in it lives in the arena that it was built in. */
+#pragma once
+
+#include <stdint.h>
+
+#include "lib/core/series.h"
+#include "lib/core/timestamp.h"
+
+/* One series in one run. */
+typedef struct {
+    Series series;
+    double value;          /* finite, in the series' unit; NaN only beside an `error` or a `digest` */
+    const double *samples; /* finite, except that a curve may hold NaN and infinities */
+    size_t sample_count;
+    const int64_t *steps; /* if set, one for each sample, ascending: the samples are a curve */
+    const char *digest;   /* of an output that must not change, or NULL */
+    const char *error;    /* why the benchmark failed, or NULL */
+    Pairs context;        /* what held for this result alone, such as throttling */
+} Result;
+
+typedef enum {
+    RUN_BASE,   /* of a branch: it enters that branch's history */
+    RUN_PR,     /* of a pull request or merge queue: it is judged, and never enters a history */
+    RUN_PAIRED, /* of a PR's base, measured beside one of its runs: it never enters a history either */
+} RunKind;
+
+/* Where a run came from. What is unknown is NULL or 0. */
+typedef struct {
+    RunKind kind;
+    const char *commit;      /* the one built */
+    const char *head_commit; /* the one reported on */
+    const char *base_commit;
+    const char *branch;
+    const char *base_branch;
+    int64_t pr;
+    const char *suite;
+    int shard; /* from 1 */
+    int shard_count;
+    const char *job; /* the CI job, with its attempt */
+    int rerun;       /* 0 for a job's first run. A paired run shares job and number with its PR run */
+    Timestamp commit_time;
+    Timestamp time; /* of the measurement */
+} Origin;
+
+typedef struct {
+    int64_t id; /* in the store; 0 if it did not come from there */
+    Origin origin;
+    Pairs context;
+    Result *results; /* no series twice */
+    size_t result_count;
+} Run;
+
+typedef struct {
+    Run *items;
+    size_t count;
+} Runs;
+
+const char *run_kind_name(RunKind kind);
+bool run_kind_parse(const char *name, RunKind *kind);
+
+/* These copy the struct and return the copy, which is valid until the next call. */
+Result *run_add_result(Arena *arena, Run *run, const Result *result);
+Run *runs_add(Arena *arena, Runs *runs, const Run *run);

@@ -1,0 +1,1 @@
+benchgate_library(sys LINKS benchgate_core PACKAGES libcurl)

@@ -1,0 +1,32 @@
+/* Files and folders. Errors name the path and the system's reason. */
+#pragma once
+
+#include "lib/core/error.h"
+#include "lib/core/text.h"
+
+/* The whole file, NUL-terminated, up to LIMIT_FILE_BYTES. "-" is standard input. */
+bool file_read(Arena *arena, const char *path, Bytes *content, Error *error);
+
+/* Replaces the file at once and durably: a crash leaves the old content or the new. Devices are written in
+ * place. */
+bool file_write(Arena *arena, const char *path, Bytes content, Error *error);
+bool file_append(const char *path, Bytes content, Error *error);
+
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+
+/* Makes the folder and its parents, for the owner alone. */
+bool file_make_folder(Arena *arena, const char *path, Error *error);
+bool file_make_temporary_folder(Arena *arena, const char **path, Error *error);
+
+/* Removes a file, or a folder with all that is in it. Follows no link. */
+bool file_remove_tree(const char *path, Error *error);
+
+/* Appends the files in and below a folder, in name order. Hidden files and folders are left out. */
+bool file_list_tree(Arena *arena, const char *folder, Strings *paths, Error *error);
+
+/* The paths that match a shell pattern, in name order. */
+Strings file_glob(Arena *arena, const char *pattern);
+
+/* The path relative to `folder` if it lies within that, else as given. */
+const char *file_relative_path(Arena *arena, const char *path, const char *folder);

@@ -1,0 +1,44 @@
+/* Runs other programs and waits for them. Arguments are never passed through a shell. */
+#pragma once
+
+#include "lib/core/error.h"
+#include "lib/core/pairs.h"
+#include "lib/core/text.h"
+
+typedef enum {
+    STREAM_INHERIT,
+    STREAM_CAPTURE,
+    STREAM_DISCARD,
+    STREAM_TO_STDERR, /* for output that is progress to us, and must not mix with our results */
+} StreamUse;
+
+typedef struct {
+    const char *const *argv; /* ends with NULL; argv[0] is looked up in PATH */
+    Pairs environment;       /* set on top of ours; a NULL value unsets */
+    const char *folder;      /* to run in, or NULL */
+    StreamUse output;
+    StreamUse errors;
+} ProcessSpec;
+
+typedef struct {
+    int exit_code; /* 128 plus the signal's number if one ended it */
+    Bytes output;  /* NUL-terminated; empty unless captured */
+    Bytes errors;
+} ProcessResult;
+
+/* Fails only if the program could not be started. SIGTERM is passed on to it while it runs. */
+bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, Error *error);
+
+/* The variables of this process. */
+Pairs process_environment(Arena *arena);
+
+/* The folder that holds this program, or NULL. */
+const char *process_program_folder(Arena *arena);
+
+/* The first executable of this name in PATH, or NULL. */
+const char *process_find(Arena *arena, const char *name);
+
+void process_sleep(double seconds);
+
+/* Seconds on a clock that never steps back. */
+double process_clock(void);
