@@ -1,0 +1,9 @@
+/* The reverse of report_json() and report_backtest_json(), so that a reply prints the same wherever it came
+ * from. */
+#pragma once
+
+#include "lib/core/backtest.h"
+#include "lib/core/verdict.h"
+
+bool verdict_read(Arena *arena, Bytes json, Verdict *verdict, Error *error);
+bool verdict_read_backtest(Arena *arena, Bytes json, Backtest *backtest, Error *error);

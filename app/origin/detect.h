@@ -1,0 +1,44 @@
+/* Finds out what is being measured, and for whom, from the CI system's variables and from git. */
+#pragma once
+
+#include "lib/core/error.h"
+#include "lib/core/run.h"
+
+/* What the flags say goes in; what they leave NULL or 0 is filled in, where it can be known. */
+typedef struct {
+    Origin origin;
+    bool pr_is_given;   /* --pr was given, so 0 means none */
+    const char *parent; /* --parent; never filled in */
+
+    /* Only detected. */
+    Strings ancestry; /* first parents, newest first: from `commit` for a base run, else from `base_commit` */
+    bool reaches_root;  /* the last of `ancestry` has no parent */
+    const char *runner; /* as the CI system names it */
+    Notes warnings;
+} Detection;
+
+/* Where the command runs. */
+typedef struct {
+    const char *ci; /* "github", "gitlab", "jenkins", "buildkite", "gitea", "unknown", or NULL outside CI */
+    const char *checkout;     /* the top of the git work tree, or NULL */
+    const char *project;      /* the repository's name, or NULL */
+    const char *host;         /* "github", "gitlab", "gitea" or NULL */
+    const char *host_url;     /* the API root */
+    const char *repo;         /* "owner/name" */
+    const char *job_url;      /* for a commit status to link to */
+    const char *summary_file; /* Markdown appended here is shown on the job's page */
+} Surroundings;
+
+/* Cheap, and cannot fail: every command calls it. */
+void detect_surroundings(Arena *arena, const Pairs *environment, Surroundings *surroundings);
+
+/*
+ * Sets the run's kind as well. --branch without --pr makes a base run; a PR, a merge queue or --base-commit
+ * makes a PR run. `is_check` says that the commit is to be judged, so that a plain checkout of a topic branch
+ * counts as a PR against the default branch. A missing commit is left for the caller to complain of.
+ */
+bool detect_origin(Arena *arena, const Pairs *environment, bool is_check, Detection *detection, Error *error);
+
+/* Fills in `ancestry` and `reaches_root` from this commit, if git knows it. For a history file's newest
+ * commit. */
+void detect_ancestry(Arena *arena, const char *commit, Detection *detection);

@@ -1,0 +1,57 @@
+/* Bytes to runs. Formats are recognised by content. No I/O: the caller brings the bytes and the environment.
+ */
+#pragma once
+
+#include "lib/core/error.h"
+#include "lib/core/run.h"
+
+typedef struct {
+    const char *name; /* the relative path, which may hold fields; "-" for standard input */
+    Bytes content;
+} InputFile;
+
+typedef struct {
+    InputFile *items;
+    size_t count;
+} InputFiles;
+
+/* The `read` section of benchgate.yml. */
+typedef struct ReadRules ReadRules;
+
+/* The reading flags. Whatever is not given is NULL or empty. */
+typedef struct {
+    const char *format;
+    const char *testbed; /* overrides the files' */
+    const char *benchmark;
+    const char *unit;
+    const char *better;
+    const char *name_pattern;
+    Pairs params;
+    InputFiles settings; /* --with */
+    InputFiles digests;  /* --digest NAME=FILE; `name` is the NAME */
+    bool reruns;         /* a series met again in a later file starts another run, and is no error */
+    const ReadRules *rules;
+    Pairs environment; /* of the process that was given the files; empty on a server */
+} ReadOptions;
+
+typedef struct {
+    /*
+     * Never empty, and neither is any run. Every series is complete and in base units, and every limit holds.
+     * A history's runs have the `commit` and `time` that the files gave (one may be absent), and are oldest
+     * first: commits by their earliest time, then by file order. Other runs have no origin.
+     */
+    Runs runs;
+    bool is_history;
+    Notes warnings;
+} Reading;
+
+/*
+ * Reads all the files as one run; as several if `reruns` is set; or as a history if they hold commits or
+ * times. A file may be gzipped, or a zip of files. Errors name the file, and the line where there is one.
+ */
+bool ingest_read(Arena *arena, const InputFiles *files, const ReadOptions *options, Reading *reading,
+                 Error *error);
+
+/* Writes one file's results in another tool's format, for `parse --emit FORMAT`. */
+bool ingest_emit(Arena *arena, const char *format, const InputFiles *files, const ReadOptions *options,
+                 Buffer *out, Error *error);

@@ -1,0 +1,25 @@
+/*
+ * JSON to a cJSON tree that lives in an arena: never call cJSON_Delete() on it, and write with json_writer.h.
+ *
+ * cJSON on its own cuts strings short, accepts trailing garbage and rejects NaN. Here the text is checked
+ * first, against the grammar and the limits, so that an error has a line and a cause and nothing is misread.
+ */
+#pragma once
+
+#include <cjson/cJSON.h>
+
+#include "lib/core/error.h"
+#include "lib/core/pairs.h"
+#include "lib/core/text.h"
+
+bool json_parse(Arena *arena, Bytes text, const cJSON **root, Error *error);
+
+/* These match the key's case, and accept a NULL or non-object `object`. */
+const cJSON *json_member(const cJSON *object, const char *key); /* NULL if absent */
+const char *json_string(const cJSON *object, const char *key);  /* NULL unless a string */
+double json_number(const cJSON *object, const char *key);       /* NaN unless a number, or a string of one */
+int64_t json_integer(const cJSON *object, const char *key);     /* 0 unless a whole number below 2^53 */
+bool json_is_true(const cJSON *object, const char *key);
+
+/* An object's string members. */
+Pairs json_pairs(Arena *arena, const cJSON *object);

@@ -1,0 +1,77 @@
+import os
+import uuid
+
+import psycopg
+import pytest
+from harness import ROOT, Cli, clean_environment
+from psycopg import sql
+from psycopg.conninfo import make_conninfo
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="also run the tests marked full")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("full") and not config.getoption("--full"):
+            item.add_marker(pytest.mark.skip(reason="runs with ./run test --full"))
+
+
+def unique_name():
+    return f"test_{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture
+def shared():
+    """Real result files and histories, which are kept outside the repository."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "corpus").is_dir():
+        pytest.skip("needs the data in ../shared")
+    return folder
+
+
+@pytest.fixture
+def local(tmp_path):
+    """benchgate in an empty folder, with no database named."""
+    return Cli(tmp_path, clean_environment(tmp_path))
+
+
+@pytest.fixture(scope="session")
+def database_url(tmp_path_factory):
+    """A migrated database: the one that BENCHGATE_TEST_DB names, else an embedded cluster's."""
+    home = tmp_path_factory.mktemp("cluster")
+    owner = Cli(home, clean_environment(home)).with_env(BENCHGATE_HOME=home)
+    if url := os.environ.get("BENCHGATE_TEST_DB"):
+        owner("db", "migrate", "--db", url)
+        yield url
+    else:
+        yield owner("db", "url").stdout.strip()
+        owner("db", "stop")
+
+
+@pytest.fixture
+def empty_database(database_url):
+    """The connection string of a new database that has not been migrated."""
+    name = unique_name()
+    with psycopg.connect(database_url, autocommit=True) as admin:
+        admin.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+        yield make_conninfo(database_url, dbname=name)
+        admin.execute(sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(name)))
+
+
+@pytest.fixture
+def project():
+    return unique_name()
+
+
+@pytest.fixture
+def direct(local, database_url, project):
+    """benchgate on a project of its own, connected to the database itself."""
+    return local.with_env(BENCHGATE_DB=database_url, BENCHGATE_PROJECT=project)
+
+
+@pytest.fixture
+def cli(direct):
+    """benchgate on a project of its own."""
+    return direct
