@@ -12,6 +12,10 @@
 #include "lib/core/pairs.h"
 #include "lib/core/text.h"
 
+/*
+ * Errors begin "line N: ", except the one for a key that comes twice. NaN, the infinities and integers past
+ * 2^53 become strings, as written.
+ */
 bool json_parse(Arena *arena, Bytes text, const cJSON **root, Error *error);
 
 /* These match the key's case, and accept a NULL or non-object `object`. */

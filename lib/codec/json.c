@@ -1,0 +1,158 @@
+#include "lib/codec/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <threads.h>
+
+#include "lib/codec/json_guard.h"
+#include "lib/core/name_index.h"
+#include "lib/core/number.h"
+
+enum {
+    MOST_VALUES = 16 * 1000 * 1000, /* each takes 64 bytes */
+    NODES_AT_ONCE = 64,
+    FEW_KEYS = 24,
+};
+
+/* cJSON's hooks take no argument, so each thread names the arena that its parse allocates from. */
+typedef struct {
+    Arena *arena;
+    cJSON *nodes;
+    size_t nodes_left;
+} Allocator;
+
+static thread_local Allocator allocator;
+
+/* cJSON asks only for nodes and strings. Neither pays for a header or padding here. */
+static void *allocate(size_t size)
+{
+    if (!allocator.arena)
+        return malloc(size);
+    if (size != sizeof(cJSON))
+        return arena_chars(allocator.arena, size);
+    if (allocator.nodes_left == 0) {
+        allocator.nodes = arena_array(allocator.arena, NODES_AT_ONCE, sizeof(cJSON));
+        allocator.nodes_left = NODES_AT_ONCE;
+    }
+    return &allocator.nodes[--allocator.nodes_left];
+}
+
+static void release(void *memory)
+{
+    if (!allocator.arena)
+        free(memory);
+}
+
+static void install_hooks(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
+}
+
+static const char *repeated_among_many(const cJSON *object)
+{
+    Arena *scratch = arena_new();
+    NameIndex keys = {0};
+    const cJSON *member = object->child;
+    for (size_t seen = 0; member && name_index_add(scratch, &keys, member->string) == seen; seen++)
+        member = member->next;
+    arena_free(scratch);
+    return member ? member->string : NULL;
+}
+
+static const char *repeated_key(const cJSON *object)
+{
+    size_t seen = 0;
+    for (const cJSON *member = object->child; member; member = member->next) {
+        if (++seen > FEW_KEYS)
+            return repeated_among_many(object);
+        for (const cJSON *earlier = object->child; earlier != member; earlier = earlier->next) {
+            if (*earlier->string == *member->string && strcmp(earlier->string, member->string) == 0)
+                return member->string;
+        }
+    }
+    return NULL;
+}
+
+static bool check_keys(const cJSON *node, Error *error)
+{
+    const char *key = cJSON_IsObject(node) ? repeated_key(node) : NULL;
+    if (key) {
+        error_set(error, ERROR_INPUT, "invalid JSON: the key '%.200s' comes twice in one object", key);
+        return error_hint(error, "remove the one that is wrong");
+    }
+    for (const cJSON *child = node->child; child; child = child->next) {
+        if (child->child && !check_keys(child, error))
+            return false;
+    }
+    return true;
+}
+
+static cJSON *build_tree(Arena *arena, Bytes text)
+{
+    static once_flag hooks_installed = ONCE_FLAG_INIT;
+    call_once(&hooks_installed, install_hooks);
+    allocator = (Allocator){.arena = arena};
+    cJSON *tree = cJSON_ParseWithLength(text.data, text.size);
+    allocator = (Allocator){0};
+    return tree;
+}
+
+bool json_parse(Arena *arena, Bytes text, const cJSON **root, Error *error)
+{
+    JsonSurvey survey;
+    if (!json_guard_check(text, false, &survey, error))
+        return false;
+    if (survey.value_count > MOST_VALUES)
+        return error_set(error, ERROR_LIMIT, "the JSON is past the limit of %d values", MOST_VALUES);
+
+    Arena *scratch = arena_new();
+    *root = build_tree(arena, survey.needs_rewriting ? json_guard_rewrite(scratch, text, false) : text);
+    arena_free(scratch);
+    if (!*root)
+        return error_set(error, ERROR_INPUT, "line 1: invalid JSON");
+    return check_keys(*root, error);
+}
+
+const cJSON *json_member(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+const char *json_string(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(json_member(object, key));
+}
+
+double json_number(const cJSON *object, const char *key)
+{
+    const cJSON *member = json_member(object, key);
+    double value;
+    if (cJSON_IsString(member))
+        return number_parse(member->valuestring, &value) ? value : NAN;
+    return cJSON_IsNumber(member) ? member->valuedouble : NAN;
+}
+
+int64_t json_integer(const cJSON *object, const char *key)
+{
+    double value = json_number(object, key);
+    return fabs(value) < 0x1p53 && value == trunc(value) ? (int64_t)value : 0;
+}
+
+bool json_is_true(const cJSON *object, const char *key)
+{
+    return cJSON_IsTrue(json_member(object, key));
+}
+
+Pairs json_pairs(Arena *arena, const cJSON *object)
+{
+    if (!cJSON_IsObject(object))
+        return (Pairs){0};
+    Pair *items = arena_array(arena, (size_t)cJSON_GetArraySize(object), sizeof *items);
+    size_t count = 0;
+    for (const cJSON *member = object->child; member; member = member->next) {
+        if (cJSON_IsString(member))
+            items[count++] = (Pair){member->string, member->valuestring};
+    }
+    return pairs_from(arena, items, count);
+}

@@ -1,0 +1,350 @@
+#include "lib/codec/json_guard.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "lib/core/buffer.h"
+#include "lib/core/limits.h"
+
+enum {
+    END_OF_TEXT = -1,
+    EXACT_DIGITS = 15,       /* every integer of this many digits is a double */
+    CJSON_NUMBER_BYTES = 63, /* cJSON reads no further into a number */
+    PACKED_LEAST = 8,
+};
+
+typedef struct {
+    const char *start;
+    const char *at;
+    const char *end;
+    bool pack;
+    JsonSurvey survey;
+    Buffer *out;        /* NULL when only checking */
+    const char *copied; /* the text before this is in `out` */
+    Error *error;
+} Guard;
+
+static int peek(const Guard *guard)
+{
+    return guard->at < guard->end ? (unsigned char)*guard->at : END_OF_TEXT;
+}
+
+static bool take(Guard *guard, char character)
+{
+    if (peek(guard) != character)
+        return false;
+    guard->at++;
+    return true;
+}
+
+static bool take_word(Guard *guard, const char *word)
+{
+    size_t length = strlen(word);
+    if ((size_t)(guard->end - guard->at) < length || memcmp(guard->at, word, length) != 0)
+        return false;
+    guard->at += length;
+    return true;
+}
+
+static bool is_space(int character)
+{
+    return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+}
+
+static void skip_space(Guard *guard)
+{
+    while (is_space(peek(guard)))
+        guard->at++;
+}
+
+static size_t line_number(const Guard *guard)
+{
+    size_t line = 1;
+    for (const char *at = guard->start; at < guard->at; at++)
+        line += *at == '\n';
+    return line;
+}
+
+/* Whether the rest is at most the start of one number, word, escape or character. */
+static bool is_cut_short(const Guard *guard)
+{
+    const char *at = guard->at;
+    while (at < guard->end && (isalnum((unsigned char)*at) || (unsigned char)*at >= 0x80))
+        at++;
+    return at == guard->end && guard->at > guard->start && guard->end - guard->at < 8;
+}
+
+static bool fail(const Guard *guard, const char *problem)
+{
+    if (is_cut_short(guard)) {
+        error_set(guard->error, ERROR_INPUT,
+                  "line %zu: the JSON is truncated: it ends in the middle of a value", line_number(guard));
+        return error_hint(guard->error,
+                          "check that whatever wrote it had finished, and that it was copied whole");
+    }
+    error_set(guard->error, ERROR_INPUT, "line %zu: invalid JSON: %s", line_number(guard), problem);
+    return error_hint(guard->error, "mend that line, or the program that wrote it");
+}
+
+static bool take_hex_unit(Guard *guard, unsigned *unit)
+{
+    *unit = 0;
+    for (int i = 0; i < 4; i++) {
+        int digit = peek(guard);
+        if (!isxdigit(digit))
+            return false;
+        *unit = *unit * 16 + (unsigned)(isdigit(digit) ? digit - '0' : tolower(digit) - 'a' + 10);
+        guard->at++;
+    }
+    return true;
+}
+
+static bool check_escape(Guard *guard)
+{
+    if (peek(guard) > 0 && strchr("\"\\/bfnrt", peek(guard))) {
+        guard->at++;
+        return true;
+    }
+    unsigned unit;
+    if (!take(guard, 'u') || !take_hex_unit(guard, &unit))
+        return fail(guard, "an unknown escape in a string");
+    if (unit == 0)
+        return fail(guard, "a NUL character in a string");
+    if (unit < 0xd800 || unit > 0xdfff)
+        return true;
+    bool is_paired = unit < 0xdc00 && take_word(guard, "\\u") && take_hex_unit(guard, &unit) &&
+                     unit >= 0xdc00 && unit <= 0xdfff;
+    return is_paired || fail(guard, "half of a surrogate pair in a string");
+}
+
+static bool check_string(Guard *guard)
+{
+    guard->at++;
+    for (;;) {
+        int character = peek(guard);
+        if (character < ' ')
+            return fail(guard, "a string is not closed, or holds a control character");
+        if (character >= 0x80) {
+            uint32_t code_point;
+            size_t length = text_decode_utf8(guard->at, (size_t)(guard->end - guard->at), &code_point);
+            if (length == 0)
+                return fail(guard, "a string is not UTF-8");
+            guard->at += length;
+            continue;
+        }
+        guard->at++;
+        if (character == '"')
+            return true;
+        if (character == '\\' && !check_escape(guard))
+            return false;
+    }
+}
+
+static size_t take_digits(Guard *guard)
+{
+    const char *start = guard->at;
+    while (guard->at < guard->end && *guard->at >= '0' && *guard->at <= '9')
+        guard->at++;
+    return (size_t)(guard->at - start);
+}
+
+/* Also takes the words that Python and C++ write for numbers that are not finite. */
+static bool take_number(Guard *guard, bool *needs_quotes)
+{
+    const char *start = guard->at;
+    take(guard, '-');
+    bool starts_with_zero = peek(guard) == '0';
+    size_t digits = take_digits(guard);
+    if (digits == 0) {
+        *needs_quotes = true;
+        return take_word(guard, "NaN") || take_word(guard, "Infinity") || take_word(guard, "nan") ||
+               take_word(guard, "inf");
+    }
+    if (starts_with_zero && digits > 1)
+        return false;
+    const char *integer_end = guard->at;
+    if (take(guard, '.') && take_digits(guard) == 0)
+        return false;
+    if (take(guard, 'e') || take(guard, 'E')) {
+        if (!take(guard, '+'))
+            take(guard, '-');
+        if (take_digits(guard) == 0)
+            return false;
+    }
+    bool is_long_integer = guard->at == integer_end && digits > EXACT_DIGITS + 1;
+    bool may_be_rounded = guard->at == integer_end && digits == EXACT_DIGITS + 1 &&
+                          memcmp(integer_end - digits, "9007199254740992", digits) > 0;
+    *needs_quotes = is_long_integer || may_be_rounded || guard->at - start > CJSON_NUMBER_BYTES;
+    return true;
+}
+
+/* Notes that the text from `start` to the cursor is replaced. True if the caller is to write what replaces
+ * it. */
+static bool begin_replacement(Guard *guard, const char *start)
+{
+    guard->survey.needs_rewriting = true;
+    if (!guard->out)
+        return false;
+    buffer_add_bytes(guard->out, guard->copied, (size_t)(start - guard->copied));
+    guard->copied = guard->at;
+    return true;
+}
+
+static bool check_number(Guard *guard)
+{
+    const char *start = guard->at;
+    bool needs_quotes = false;
+    if (!take_number(guard, &needs_quotes))
+        return fail(guard, guard->at == start ? "expected a value" : "a malformed number");
+    if (needs_quotes && begin_replacement(guard, start))
+        buffer_format(guard->out, "\"%.*s\"", (int)(guard->at - start), start);
+    return true;
+}
+
+static void write_packed(Buffer *out, const char *start, const char *end)
+{
+    buffer_add_char(out, '"');
+    buffer_add_char(out, JSON_PACKED_MARK);
+    while (start < end) {
+        const char *word = start;
+        while (start < end && !is_space(*start))
+            start++;
+        buffer_add_bytes(out, word, (size_t)(start - word));
+        while (start < end && is_space(*start))
+            start++;
+    }
+    buffer_add_char(out, '"');
+}
+
+/* Takes a long list that holds only numbers, or leaves the cursor where it was. */
+static bool take_packed_list(Guard *guard)
+{
+    const char *start = guard->at++;
+    size_t count = 0;
+    bool is_number;
+    do {
+        bool needs_quotes;
+        skip_space(guard);
+        is_number = take_number(guard, &needs_quotes);
+        skip_space(guard);
+        count++;
+    } while (is_number && take(guard, ','));
+
+    if (!is_number || count < PACKED_LEAST || !take(guard, ']')) {
+        guard->at = start;
+        return false;
+    }
+    if (count > guard->survey.most_numbers)
+        guard->survey.most_numbers = count;
+    if (begin_replacement(guard, start))
+        write_packed(guard->out, start + 1, guard->at - 1);
+    return true;
+}
+
+static bool check_value(Guard *guard, int depth);
+
+static bool check_list(Guard *guard, int depth)
+{
+    if (guard->pack && take_packed_list(guard))
+        return true;
+    guard->at++;
+    skip_space(guard);
+    if (take(guard, ']'))
+        return true;
+    size_t objects = 0;
+    do {
+        skip_space(guard);
+        objects += peek(guard) == '{';
+        if (!check_value(guard, depth))
+            return false;
+    } while (take(guard, ','));
+    if (objects > guard->survey.most_objects)
+        guard->survey.most_objects = objects;
+    return take(guard, ']') || fail(guard, "expected ',' or ']'");
+}
+
+static bool check_object(Guard *guard, int depth)
+{
+    guard->at++;
+    skip_space(guard);
+    if (take(guard, '}'))
+        return true;
+    do {
+        skip_space(guard);
+        if (peek(guard) != '"')
+            return fail(guard, "expected a key in double quotes");
+        if (!check_string(guard))
+            return false;
+        skip_space(guard);
+        if (!take(guard, ':'))
+            return fail(guard, "expected ':' after a key");
+        if (!check_value(guard, depth))
+            return false;
+    } while (take(guard, ','));
+    return take(guard, '}') || fail(guard, "expected ',' or '}'");
+}
+
+static bool check_scalar(Guard *guard)
+{
+    int first = peek(guard);
+    if (first == '"')
+        return check_string(guard);
+    if (!isdigit(first) &&
+        (take_word(guard, "true") || take_word(guard, "false") || take_word(guard, "null")))
+        return true;
+    return check_number(guard);
+}
+
+/* Takes the space on both sides too. */
+static bool check_value(Guard *guard, int depth)
+{
+    skip_space(guard);
+    guard->survey.value_count++;
+    int first = peek(guard);
+    if ((first == '[' || first == '{') && depth == LIMIT_NESTING)
+        return error_set(guard->error, ERROR_LIMIT,
+                         "line %zu: the JSON is past the limit of %d levels of nesting", line_number(guard),
+                         LIMIT_NESTING);
+    bool is_valid = first == '['   ? check_list(guard, depth + 1)
+                    : first == '{' ? check_object(guard, depth + 1)
+                                   : check_scalar(guard);
+    skip_space(guard);
+    return is_valid;
+}
+
+static Guard guard_new(Bytes text, bool pack, Error *error)
+{
+    const char *start = text.size > 0 ? text.data : "";
+    Guard guard = {.start = start, .at = start, .end = start + text.size, .pack = pack, .error = error};
+    take_word(&guard, "\xef\xbb\xbf");
+    guard.copied = guard.at;
+    return guard;
+}
+
+bool json_guard_check(Bytes text, bool pack, JsonSurvey *survey, Error *error)
+{
+    Guard guard = guard_new(text, pack, error);
+    skip_space(&guard);
+    if (guard.at == guard.end)
+        return error_set(error, ERROR_INPUT, "line 1: expected JSON, but the text is empty");
+    if (!check_value(&guard, 0))
+        return false;
+    if (guard.at < guard.end) {
+        error_set(error, ERROR_INPUT, "line %zu: invalid JSON: more text follows the end of the document",
+                  line_number(&guard));
+        return error_hint(error, "keep one document in a file, and other output out of it");
+    }
+    *survey = guard.survey;
+    return true;
+}
+
+Bytes json_guard_rewrite(Arena *arena, Bytes text, bool pack)
+{
+    Error unused;
+    Buffer out = buffer_new(arena);
+    Guard guard = guard_new(text, pack, &unused);
+    guard.out = &out;
+    check_value(&guard, 0);
+    buffer_add_bytes(&out, guard.copied, (size_t)(guard.end - guard.copied));
+    return buffer_bytes(&out);
+}
