@@ -40,7 +40,14 @@ typedef struct {
     bool has_own_block;
 } Header;
 
+typedef struct Deferred {
+    struct Deferred *next;
+    void (*release)(void *resource);
+    void *resource;
+} Deferred;
+
 struct Arena {
+    Deferred *deferred;
     Block blocks; /* the head of a ring */
     char *chunk;
     size_t chunk_used;
@@ -83,6 +90,8 @@ void arena_free(Arena *arena)
 {
     if (!arena)
         return;
+    for (Deferred *deferred = arena->deferred; deferred; deferred = deferred->next)
+        deferred->release(deferred->resource);
     Block *block = arena->blocks.next;
     while (block != &arena->blocks) {
         Block *next = block->next;
@@ -90,6 +99,12 @@ void arena_free(Arena *arena)
         block = next;
     }
     free(arena);
+}
+
+void arena_defer(Arena *arena, void (*release)(void *resource), void *resource)
+{
+    Deferred deferred = {arena->deferred, release, resource};
+    arena->deferred = arena_copy(arena, &deferred, 1, sizeof deferred);
 }
 
 static void *add_block(Arena *arena, size_t size)

@@ -14,6 +14,9 @@ typedef struct Arena Arena;
 Arena *arena_new(void);
 void arena_free(Arena *arena); /* accepts NULL */
 
+/* Has arena_free() call `release(resource)` first, newest first: for what a library allocated. */
+void arena_defer(Arena *arena, void (*release)(void *resource), void *resource);
+
 /* The handler must not return. */
 void arena_on_exhaustion(void (*handler)(void));
 

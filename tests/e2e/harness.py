@@ -73,7 +73,7 @@ class Cli:
         return done
 
     def rows(self, query):
-        return self("sql", query, "--json").json["rows"]
+        return self("sql", query, "--json").json
 
     def scalar(self, query):
         [row] = self.rows(query)
