@@ -1,0 +1,166 @@
+#include "lib/sys/git.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/core/buffer.h"
+#include "lib/sys/file.h"
+#include "lib/sys/process.h"
+
+enum {
+    SHORTEST_ABBREVIATION = 7
+};
+
+/* What git printed, without the last line break; NULL if it failed or printed nothing. */
+static char *ask(Arena *arena, const char *checkout, const char *const *arguments)
+{
+    if (!checkout)
+        return NULL;
+
+    /* Naming the repository skips git's refusal of one that has another owner. */
+    Strings argv = {0};
+    strings_add(arena, &argv, "git");
+    strings_add(arena, &argv, text_format(arena, "--git-dir=%s/.git", checkout));
+    for (; *arguments; arguments++)
+        strings_add(arena, &argv, *arguments);
+    strings_add(arena, &argv, NULL);
+
+    /* With no protocol allowed, a partial clone cannot fetch what it lacks. */
+    const Pair variables[] = {
+        {"GIT_ALLOW_PROTOCOL", "none"}, {"GIT_NO_REPLACE_OBJECTS", "1"}, {"GIT_FLUSH", "0"}};
+    ProcessSpec spec = {
+        .argv = argv.items,
+        .environment = pairs_from(arena, variables, sizeof variables / sizeof *variables),
+        .output = STREAM_CAPTURE,
+        .errors = STREAM_DISCARD,
+    };
+    ProcessResult result;
+    Error ignored;
+    if (!process_run(arena, &spec, &result, &ignored) || result.exit_code != 0 || result.output.size == 0)
+        return NULL;
+    return text_slice(arena, result.output.data, result.output.size - 1);
+}
+
+/* Turns away what git would read as an option, a range or a search. */
+static bool is_plain_revision(const char *text)
+{
+    return !text_is_empty(text) && !strchr("-^:", text[0]) && !strstr(text, "..");
+}
+
+const char *git_find_checkout(Arena *arena)
+{
+    char folder[PATH_MAX];
+    if (!getcwd(folder, sizeof folder))
+        return NULL;
+    for (char *end = strchr(folder, '\0'); end; end = strrchr(folder, '/')) {
+        *end = '\0';
+        if (file_exists(text_format(arena, "%s/.git", folder)))
+            return text_copy(arena, text_or(folder, "/"));
+    }
+    return NULL;
+}
+
+/* "committer Name <address> 1700000000 +0100" */
+static Timestamp committer_time(const char *line)
+{
+    const char *address_end = strrchr(line, '>');
+    long long seconds = address_end ? strtoll(address_end + 1, NULL, 10) : 0;
+    return seconds > 0 && seconds < INT64_MAX / TIMESTAMP_SECOND ? seconds * TIMESTAMP_SECOND : 0;
+}
+
+GitCommits git_first_parents(Arena *arena, const char *checkout, const char *revision, size_t limit)
+{
+    GitCommits commits = {0};
+    if (!is_plain_revision(revision))
+        return commits;
+
+    /* Only the raw form names the parents at a shallow clone's edge. It indents messages by four spaces. */
+    const char *count = text_format(arena, "--max-count=%zu", limit);
+    char *rest =
+        ask(arena, checkout,
+            (const char *[]){"rev-list", "--first-parent", "--pretty=raw", count, revision, "--", NULL});
+    GitCommit *commit = NULL;
+    Buffer message = {0};
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        if (text_starts_with(line, "commit ")) {
+            commits.items = arena_grow(arena, commits.items, commits.count + 1, sizeof *commits.items);
+            commit = &commits.items[commits.count++];
+            message = buffer_new(arena);
+            *commit = (GitCommit){.hash = line + strlen("commit "), .message = ""};
+        } else if (commit && text_starts_with(line, "parent ")) {
+            strings_add(arena, &commit->parents, line + strlen("parent "));
+        } else if (commit && text_starts_with(line, "committer ")) {
+            commit->time = committer_time(line);
+        } else if (commit && text_starts_with(line, "    ")) {
+            buffer_add(&message, line + strlen("    "));
+            buffer_add_char(&message, '\n');
+            commit->message = message.data;
+        }
+    }
+    return commits;
+}
+
+const GitCommit *git_commit(Arena *arena, const char *checkout, const char *revision)
+{
+    return git_first_parents(arena, checkout, revision, 1).items;
+}
+
+const char *git_merge_base(Arena *arena, const char *checkout, const char *a, const char *b)
+{
+    if (!is_plain_revision(a) || !is_plain_revision(b))
+        return NULL;
+    return ask(arena, checkout, (const char *[]){"merge-base", a, b, NULL});
+}
+
+const char *git_current_branch(Arena *arena, const char *checkout)
+{
+    const char *name = ask(arena, checkout, (const char *[]){"symbolic-ref", "--quiet", "HEAD", NULL});
+    return name && text_starts_with(name, "refs/heads/") ? name + strlen("refs/heads/") : NULL;
+}
+
+const char *git_remote_url(Arena *arena, const char *checkout)
+{
+    char *rest =
+        ask(arena, checkout, (const char *[]){"config", "--get-regexp", "^remote\\..*\\.url$", NULL});
+    const char *first = NULL;
+    for (char *url; (url = strsep(&rest, "\n"));) {
+        const char *key = strsep(&url, " ");
+        if (text_equal(key, "remote.origin.url"))
+            return url;
+        first = first ? first : url;
+    }
+    return first;
+}
+
+const char *git_default_branch(Arena *arena, const char *checkout)
+{
+    static const char *const usual_names[] = {"main", "master", "trunk"};
+    static const char remote[] = "refs/remotes/origin/";
+
+    /* For origin/HEAD this prints the branch that it points to. */
+    const char *format = "--format=%(if)%(symref)%(then)default %(symref)%(else)%(refname)%(end)";
+    const char *listing = ask(arena, checkout,
+                              (const char *[]){"for-each-ref", format, "refs/remotes/origin/HEAD",
+                                               "refs/remotes/origin/[mt]*", "refs/heads/[mt]*", NULL});
+    Strings refs = text_split(arena, text_or(listing, ""), '\n');
+    const char *marked = text_format(arena, "default %s", remote);
+    for (size_t i = 0; i < refs.count; i++) {
+        if (text_starts_with(refs.items[i], marked))
+            return refs.items[i] + strlen(marked);
+    }
+    for (size_t i = 0; i < sizeof usual_names / sizeof *usual_names; i++) {
+        if (strings_contain(&refs, text_format(arena, "%s%s", remote, usual_names[i])) ||
+            strings_contain(&refs, text_format(arena, "refs/heads/%s", usual_names[i])))
+            return usual_names[i];
+    }
+    return NULL;
+}
+
+bool git_hash_matches(const char *hash, const char *text)
+{
+    if (text_is_empty(hash) || text_is_empty(text))
+        return false;
+    return text_equal(hash, text) || (strlen(text) >= SHORTEST_ABBREVIATION && text_starts_with(hash, text));
+}

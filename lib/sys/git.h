@@ -1,0 +1,40 @@
+/*
+ * Questions to a git checkout. Each costs one process, and none changes anything or uses the network.
+ *
+ * Not knowing is an answer here, never an error: there may be no git, no checkout (NULL) or no such commit.
+ * A checkout may belong to another user, as in CI containers, so only commands that run no hook are used.
+ */
+#pragma once
+
+#include "lib/core/text.h"
+#include "lib/core/timestamp.h"
+
+typedef struct {
+    const char *hash;
+    Strings parents; /* as the commit names them, even where a shallow clone lacks them */
+    Timestamp time;  /* the committer's */
+    const char *message;
+} GitCommit;
+
+typedef struct {
+    GitCommit *items;
+    size_t count;
+} GitCommits;
+
+/* The top of the work tree that holds the current folder, or NULL. Starts no process. */
+const char *git_find_checkout(Arena *arena);
+
+/* `revision` and its first parents, newest first, as far as the clone has them. */
+GitCommits git_first_parents(Arena *arena, const char *checkout, const char *revision, size_t limit);
+
+/* These return NULL when there is none. */
+const GitCommit *git_commit(Arena *arena, const char *checkout, const char *revision);
+const char *git_merge_base(Arena *arena, const char *checkout, const char *a, const char *b);
+const char *git_current_branch(Arena *arena, const char *checkout);
+const char *git_remote_url(Arena *arena, const char *checkout); /* origin's, else the first remote's */
+
+/* The branch that origin calls its default, else the first of main, master and trunk that exists. */
+const char *git_default_branch(Arena *arena, const char *checkout);
+
+/* Whether `text` is `hash`, or its first seven digits or more. */
+bool git_hash_matches(const char *hash, const char *text);

@@ -1,0 +1,213 @@
+#include "lib/sys/http.h"
+
+#include <ctype.h>
+#include <curl/curl.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "lib/core/buffer.h"
+#include "lib/core/limits.h"
+
+enum {
+    DEFAULT_CONNECT_SECONDS = 10,
+    DEFAULT_TOTAL_SECONDS = 300,
+};
+
+typedef struct {
+    Buffer body;
+    size_t limit;
+    bool is_too_large;
+    char failure[CURL_ERROR_SIZE];
+} Transfer;
+
+static void start_curl(void)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+static char *to_lower(char *text)
+{
+    for (char *at = text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return text;
+}
+
+static size_t receive(char *data, size_t size, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    transfer->is_too_large = size * count > transfer->limit - transfer->body.size;
+    if (transfer->is_too_large)
+        return 0;
+    buffer_add_bytes(&transfer->body, data, size * count);
+    return size * count;
+}
+
+static bool list_headers(Arena *arena, const Pairs *headers, struct curl_slist **list, Error *error)
+{
+    for (size_t i = 0; i < headers->count; i++) {
+        const char *line = text_format(arena, "%s: %s", headers->items[i].key, headers->items[i].value);
+        if (strpbrk(line, "\r\n")) {
+            error_set(error, ERROR_USAGE, "line break in the header '%s'", headers->items[i].key);
+            return error_hint(error, "if it holds a token, check how that was pasted");
+        }
+        *list = curl_slist_append(*list, line);
+    }
+    return true;
+}
+
+static long milliseconds(double seconds, double fallback)
+{
+    return (long)(1000 * (seconds > 0 ? seconds : fallback)) + 1;
+}
+
+static void configure(CURL *curl, const HttpRequest *request, Transfer *transfer)
+{
+    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "benchgate");
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS,
+                     milliseconds(request->connect_seconds, DEFAULT_CONNECT_SECONDS));
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, milliseconds(request->total_seconds, DEFAULT_TOTAL_SECONDS));
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->failure);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    if (request->ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca_file);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+
+    const char *method = text_or(request->method, "GET");
+    if (request->body.data || text_equal(method, "POST") || text_equal(method, "PUT")) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.data ? request->body.data : "");
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
+    }
+    if (text_equal(method, "HEAD"))
+        curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
+    else
+        curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
+}
+
+static void read_reply(Arena *arena, CURL *curl, HttpReply *reply)
+{
+    long status = 0;
+    char *redirect = NULL;
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &redirect);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+    reply->status = (int)status;
+    reply->redirect = text_copy(arena, redirect);
+    reply->retry_after = retry_after > 0 ? (double)retry_after : 0;
+
+    struct curl_header *header = NULL;
+    while ((header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header))) {
+        const char *name = to_lower(text_copy(arena, header->name));
+        const char *earlier = pairs_get(&reply->headers, name);
+        pairs_set(arena, &reply->headers, name,
+                  text_format(arena, "%s%s%s", earlier ? earlier : "", earlier ? ", " : "", header->value));
+    }
+}
+
+static bool explain(CURLcode code, const Transfer *transfer, const char *origin, bool was_sent, Error *error)
+{
+    const char *cause = text_or(transfer->failure, curl_easy_strerror(code));
+    if (transfer->is_too_large)
+        return error_set(error, ERROR_LIMIT, "reply from '%s' is over %zu bytes", origin, transfer->limit);
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
+        error_set(error, ERROR_USAGE, "cannot trust '%s': %s", origin, cause);
+        return error_hint(error, "set BENCHGATE_CA_FILE to the PEM file of the authority that signed it");
+    }
+    error_set(error, ERROR_UNAVAILABLE, "%s '%s': %s", was_sent ? "no reply from" : "cannot reach", origin,
+              cause);
+    return error_hint(error, "check the address and the network, and try again");
+}
+
+bool http_send(Arena *arena, const HttpRequest *request, HttpReply *reply, Error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_curl);
+
+    *reply = (HttpReply){.body = text_bytes("")};
+    const char *origin = http_origin(arena, request->url);
+    if (!origin) {
+        error_set(error, ERROR_USAGE, "the address is not an HTTP or HTTPS URL");
+        return error_hint(error, "write it as https://HOST[:PORT][/PATH]");
+    }
+
+    bool ok = false;
+    struct curl_slist *headers = NULL;
+    CURL *curl = curl_easy_init();
+    if (!curl)
+        return error_set(error, ERROR_INTERNAL, "cannot start libcurl");
+    if (!list_headers(arena, &request->headers, &headers, error))
+        goto done;
+
+    Transfer transfer = {.body = buffer_new(arena),
+                         .limit = request->reply_limit ? request->reply_limit : LIMIT_FILE_BYTES};
+    configure(curl, request, &transfer);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    CURLcode code = curl_easy_perform(curl);
+
+    long bytes_sent = 0;
+    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &bytes_sent);
+    reply->was_sent = code == CURLE_OK || bytes_sent > 0;
+    ok = code == CURLE_OK || explain(code, &transfer, origin, reply->was_sent, error);
+    if (ok) {
+        read_reply(arena, curl, reply);
+        reply->body = buffer_bytes(&transfer.body);
+    }
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+done:
+    curl_easy_cleanup(curl);
+    curl_slist_free_all(headers);
+    return ok;
+}
+
+char *http_escape(Arena *arena, const char *text)
+{
+    Buffer escaped = buffer_new(arena);
+    for (const char *at = text; *at; at++) {
+        if (isalnum((unsigned char)*at) || strchr("-._~", *at))
+            buffer_add_char(&escaped, *at);
+        else
+            buffer_format(&escaped, "%%%02X", (unsigned char)*at);
+    }
+    return escaped.data;
+}
+
+/* One part of `url`, or, given a `reference`, of what that means when it is found at `url`. */
+static char *url_part(Arena *arena, const char *url, const char *reference, CURLUPart part)
+{
+    char *text = NULL;
+    CURLU *parsed = curl_url();
+    bool is_valid = parsed && curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
+                    (!reference || curl_url_set(parsed, CURLUPART_URL, reference, 0) == CURLUE_OK);
+    if (is_valid)
+        curl_url_get(parsed, part, &text, part == CURLUPART_PORT ? CURLU_DEFAULT_PORT : 0);
+    char *copy = text_copy(arena, text);
+    curl_free(text);
+    curl_url_cleanup(parsed);
+    return copy;
+}
+
+const char *http_origin(Arena *arena, const char *url)
+{
+    const char *scheme = url ? url_part(arena, url, NULL, CURLUPART_SCHEME) : NULL;
+    if (!text_equal(scheme, "http") && !text_equal(scheme, "https"))
+        return NULL;
+    return to_lower(text_format(arena, "%s://%s:%s", scheme, url_part(arena, url, NULL, CURLUPART_HOST),
+                                url_part(arena, url, NULL, CURLUPART_PORT)));
+}
+
+const char *http_next_page(Arena *arena, const char *url, const HttpReply *reply)
+{
+    const char *start = strchr(text_or(pairs_get(&reply->headers, "link"), ""), '<');
+    for (const char *end; start && (end = strchr(start, '>')); start = strchr(end, '<')) {
+        const char *attributes = text_slice(arena, end, strcspn(end, "<"));
+        if (strstr(attributes, "rel=\"next\"") || strstr(attributes, "rel=next"))
+            return url_part(arena, url, text_slice(arena, start + 1, (size_t)(end - start - 1)),
+                            CURLUPART_URL);
+    }
+    return NULL;
+}
