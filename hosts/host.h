@@ -5,12 +5,18 @@
 
 #include "lib/core/error.h"
 #include "lib/core/pairs.h"
+#include "lib/sys/git.h"
 
 typedef struct {
     const char *kind; /* "github", "gitlab" or "gitea" */
     const char *url;  /* the API root; NULL for the public service */
     const char *repo; /* "owner/name" */
     const char *token;
+
+    /* host_resolve() sets these. */
+    const char *ca_file;     /* BENCHGATE_CA_FILE */
+    double timeout_seconds;  /* BENCHGATE_HOST_TIMEOUT: for one request */
+    double patience_seconds; /* BENCHGATE_HOST_PATIENCE: for all the waits between retries of one call here */
 } HostAddress;
 
 typedef enum {
@@ -30,6 +36,7 @@ typedef struct {
     const char *headline; /* one plain line */
     const char *markdown; /* at most host_comment_limit() bytes */
     const char *link;     /* or NULL */
+    const char *branch;   /* or NULL; without a PR, GitLab files the status under it */
 } Publication;
 
 /* What someone with write access asked for on the PR. */
@@ -41,7 +48,7 @@ typedef struct {
     const char *id; /* of the comment or label event; the same every time that it is read */
     const char *by;
     const char *reason;
-    int64_t time; /* a Timestamp */
+    int64_t time; /* a Timestamp, by the host's clock, which may count whole seconds */
 } Directive;
 
 typedef struct {
@@ -49,8 +56,32 @@ typedef struct {
     size_t count;
 } Directives;
 
+typedef struct {
+    int64_t number;
+    const char *head_commit;
+    const char *branch;
+    const char *base_branch;
+    const char *base_commit; /* the base branch's tip, or the merge base; either may be stale */
+    Strings labels;
+    int64_t pipeline; /* GitLab's, if it has one for the head commit */
+} PullRequest;
+
+/* A PR, and the commit of its base branch that first held all of it. */
+typedef struct {
+    const char *commit;
+    int64_t pr;
+} Merge;
+
+typedef struct {
+    Merge *items;
+    size_t count;
+} Merges;
+
 /* Checks the address, and takes a missing token from BENCHGATE_HOST_TOKEN, else the host's usual variable. */
 bool host_resolve(Arena *arena, HostAddress *address, const Pairs *environment, Error *error);
+
+/* The API root of a server of this kind, such as "https://example.org"; NULL for an unknown kind. */
+const char *host_api_root(Arena *arena, const char *kind, const char *server);
 
 size_t host_comment_limit(const HostAddress *address);
 
@@ -65,3 +96,22 @@ bool host_publish(Arena *arena, const HostAddress *address, const Publication *p
  * left out. */
 bool host_read_directives(Arena *arena, const HostAddress *address, int64_t pr, const char *skip_label,
                           Directives *directives, Notes *notes, Error *error);
+
+/* The rest is for what a CI job cannot learn from its variables or its shallow clone. */
+
+bool host_read_pull(Arena *arena, const HostAddress *address, int64_t pr, PullRequest *pull, Error *error);
+
+/* The open PR from `branch` of `owner`'s fork whose head is `commit`. Its number is 0 if there is none. */
+bool host_find_pull(Arena *arena, const HostAddress *address, const char *owner, const char *branch,
+                    const char *commit, PullRequest *pull, Error *error);
+
+/* The PRs that were merged last, however they were merged. */
+bool host_read_merges(Arena *arena, const HostAddress *address, Merges *merges, Error *error);
+
+/* Where `commit`, which is of this PR or (given 0) of none, left `base`: a branch or a commit. */
+bool host_read_merge_base(Arena *arena, const HostAddress *address, int64_t pr, const char *base,
+                          const char *commit, const char **merge_base, Error *error);
+
+/* `commit` and its first parents, newest first, as far as one page of the host's log goes. */
+bool host_read_first_parents(Arena *arena, const HostAddress *address, const char *commit,
+                             GitCommits *commits, Error *error);

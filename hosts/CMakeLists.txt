@@ -1,0 +1,1 @@
+benchgate_library(hosts LINKS benchgate_core benchgate_codec benchgate_sys)

@@ -1,0 +1,65 @@
+/*
+ * A code host's REST API: headers, redirects, paging, rate limits, retries, and errors that name the missing
+ * permission. The token goes to the API root's origin and nowhere else.
+ */
+#pragma once
+
+#include "hosts/host.h"
+#include "lib/codec/json.h"
+
+typedef struct Dialect Dialect;
+
+/* What a request asks of the token. */
+typedef enum {
+    ACCESS_IDENTITY,
+    ACCESS_MEMBERS,
+    ACCESS_READ_COMMITS,
+    ACCESS_READ_PULLS,
+    ACCESS_WRITE_COMMENTS,
+    ACCESS_WRITE_STATUSES,
+    ACCESS_COUNT,
+} Access;
+
+/* One conversation with a host. */
+typedef struct {
+    Arena *arena;
+    const HostAddress *address;
+    const Dialect *dialect;
+    const char *repo_url;
+
+    int status;        /* of the last reply; 0 if none came */
+    double asked_wait; /* seconds for which the last reply asked us to stay away */
+    double waited;     /* seconds, in all */
+    double next_write; /* on process_clock(): a host that limits our rate wants writes spaced out */
+} Api;
+
+typedef struct {
+    const char *method; /* NULL for GET */
+    const char *url;
+    const char *body; /* JSON, or NULL */
+    Access access;
+    const char *purpose; /* completes "cannot ..." */
+    bool is_tried_once;  /* the caller must look at the host afresh before it tries again */
+} ApiRequest;
+
+typedef struct {
+    const cJSON **items;
+    size_t count;
+} ApiItems;
+
+Api api_open(Arena *arena, const HostAddress *address);
+
+/* A URL below the repository's. */
+const char *api_url(const Api *api, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* True for any 2xx. `reply` may be NULL; otherwise the body must be JSON. */
+bool api_call(Api *api, const ApiRequest *request, const cJSON **reply, Error *error);
+
+/* The items of every page of a list, in the host's order. */
+bool api_list(Api *api, const ApiRequest *request, ApiItems *items, Error *error);
+
+/* After this many failed attempts, the last with `error`: waits and returns true if another may work. */
+bool api_wait_to_retry(Api *api, int attempts, const Error *error);
+
+/* Whether the last request was turned down for want of access, as opposed to failing. */
+bool api_was_refused(const Api *api, const Error *error);

@@ -1,0 +1,37 @@
+/* A PR's comments, and the hidden first line by which benchgate knows its own. */
+#pragma once
+
+#include "hosts/dialect.h"
+
+enum {
+    MARKER_BYTES = 1024 /* the most that marker_write() returns */
+};
+
+typedef struct {
+    Comment *items; /* oldest first */
+    size_t count;
+} Comments;
+
+typedef struct {
+    const char *project;
+    const char *commit;
+    int64_t sequence;
+    bool has_alerted; /* subscribers were told of trouble, and nothing has passed since */
+} Marker;
+
+/* A line of Markdown that shows nothing, with the blank line that must follow it. */
+const char *marker_write(Arena *arena, const Marker *marker);
+
+/* False unless the body starts with a marker. Its texts come back as marker_text() gives them. */
+bool marker_read(Arena *arena, const char *body, Marker *marker);
+
+/* A project or commit in the form that is safe inside an HTML comment. */
+const char *marker_text(Arena *arena, const char *text);
+
+bool comments_list(Api *api, int64_t pr, Comments *comments, Error *error);
+
+/* These two are tried once: by the time of a retry, the comments may have changed. */
+bool comments_create(Api *api, int64_t pr, const char *body, Error *error);
+bool comments_edit(Api *api, int64_t pr, int64_t id, const char *body, Error *error);
+
+bool comments_delete(Api *api, int64_t pr, int64_t id, Error *error);

@@ -1,0 +1,18 @@
+#include "hosts/dialect.h"
+
+static const Dialect *const dialects[] = {&github_dialect, &gitlab_dialect, &gitea_dialect};
+
+const Dialect *dialect_find(const char *kind)
+{
+    for (size_t i = 0; i < sizeof dialects / sizeof *dialects; i++) {
+        if (text_equal(dialects[i]->kind, kind))
+            return dialects[i];
+    }
+    return NULL;
+}
+
+Timestamp dialect_time(const cJSON *object, const char *key)
+{
+    Timestamp time;
+    return timestamp_parse(text_or(json_string(object, key), ""), &time) ? time : 0;
+}

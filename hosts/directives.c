@@ -1,0 +1,163 @@
+/* Reads what people asked for on a PR, and keeps what came from those with write access. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "hosts/command.h"
+#include "hosts/comments.h"
+#include "hosts/lookup.h"
+
+enum {
+    REASON_BYTES = 1000
+};
+
+typedef struct {
+    Api api;
+    int64_t pr;
+    Directives *directives;
+    Notes *notes;
+    Strings writers;
+    Pairs obstacles; /* for each other account, why its word does not count */
+} Reader;
+
+static bool learn_access(Reader *reader, const Account *account, Error *error)
+{
+    Api *api = &reader->api;
+    if (strings_contain(&reader->writers, account->name) || pairs_get(&reader->obstacles, account->name))
+        return true;
+    bool may_write = false;
+    bool is_known = api->dialect->may_write(api, account, &may_write, error);
+    if (!is_known && !api_was_refused(api, error))
+        return false;
+    if (may_write)
+        strings_add(api->arena, &reader->writers, account->name);
+    else
+        pairs_set(api->arena, &reader->obstacles, account->name,
+                  is_known ? "it takes write access" : text_copy(api->arena, error->message));
+    return true;
+}
+
+/* Adds the directive, unless its author may not give it or it has a `flaw`; then says why not. */
+static bool admit(Reader *reader, Directive directive, const Account *author, const char *what,
+                  const char *flaw, Error *error)
+{
+    Arena *arena = reader->api.arena;
+    if (!learn_access(reader, author, error))
+        return false;
+    const char *obstacle = text_or(pairs_get(&reader->obstacles, author->name), flaw);
+    if (obstacle) {
+        notes_add(arena, reader->notes, "ignored %s from %s: %s", what, author->name, obstacle);
+        return true;
+    }
+    Directives *directives = reader->directives;
+    directive.by = author->name;
+    directives->items =
+        arena_grow(arena, directives->items, directives->count + 1, sizeof *directives->items);
+    directives->items[directives->count++] = directive;
+    return true;
+}
+
+static bool read_comment(Reader *reader, const Comment *comment, Error *error)
+{
+    Arena *arena = reader->api.arena;
+    Marker marker;
+    Command command;
+    if (marker_read(arena, comment->body, &marker) || !command_find(arena, comment->body, &command))
+        return true;
+
+    bool is_accept = text_equal(command.verb, "accept");
+    bool is_known = is_accept || text_equal(command.verb, "skip");
+    const char *flaw = NULL;
+    if (!is_known)
+        flaw = "the commands are 'accept REASON' and 'skip'";
+    else if (comment->is_edited) /* others can edit it too, and put words in its author's mouth */
+        flaw = "the comment was edited, so write a new one";
+    else if (is_accept && text_is_empty(command.argument))
+        flaw = "it needs a reason on the same line";
+
+    const char *reason = text_slice(arena, command.argument, text_fit(command.argument, REASON_BYTES));
+    Directive directive = {
+        .kind = is_accept ? DIRECTIVE_ACCEPT : DIRECTIVE_SKIP,
+        .id = text_format(arena, "comment-%lld", (long long)comment->id),
+        .reason = text_or(text_printable(arena, reason), "no reason given"),
+        .time = comment->time,
+    };
+    const char *what = is_known ? text_format(arena, "'/benchgate %s'", command.verb) : "an unknown command";
+    return admit(reader, directive, &comment->author, what, flaw, error);
+}
+
+static bool has_label(const PullRequest *pull, const char *label)
+{
+    for (size_t i = 0; i < pull->labels.count; i++) {
+        if (strcasecmp(pull->labels.items[i], label) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* People who cannot push may still set labels, so whoever last set it must pass the same test. */
+static bool read_label(Reader *reader, const char *label, Error *error)
+{
+    Api *api = &reader->api;
+    PullRequest pull;
+    if (!lookup_pull(api, reader->pr, &pull, error))
+        return false;
+    if (!has_label(&pull, label))
+        return true;
+
+    ApiRequest request = {
+        .url = api_url(api, "/%s/%lld/%s", api->dialect->threads, (long long)reader->pr,
+                       api->dialect->label_events),
+        .access = ACCESS_READ_PULLS,
+        .purpose = "tell who set the skip label",
+    };
+    ApiItems events;
+    if (!api_list(api, &request, &events, error))
+        return false;
+    LabelEvent last = {0};
+    for (size_t i = 0; i < events.count; i++) {
+        LabelEvent event = api->dialect->read_label_event(events.items[i]);
+        if (event.added && strcasecmp(event.added, label) == 0 && event.id >= last.id)
+            last = event;
+    }
+
+    const char *what = text_format(api->arena, "the label '%s'", label);
+    if (!last.added) {
+        notes_add(api->arena, reader->notes, "ignored %s: there is no record of who set it", what);
+        return true;
+    }
+    Directive directive = {
+        .kind = DIRECTIVE_SKIP,
+        .id = text_format(api->arena, "label-%lld", (long long)last.id),
+        .reason = what,
+        .time = last.time,
+    };
+    return admit(reader, directive, &last.actor, what, NULL, error);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    const Directive *left = a;
+    const Directive *right = b;
+    if (left->time != right->time)
+        return left->time < right->time ? -1 : 1;
+    return strverscmp(left->id, right->id);
+}
+
+bool host_read_directives(Arena *arena, const HostAddress *address, int64_t pr, const char *skip_label,
+                          Directives *directives, Notes *notes, Error *error)
+{
+    *directives = (Directives){0};
+    Reader reader = {.api = api_open(arena, address), .pr = pr, .directives = directives, .notes = notes};
+    Comments comments;
+    if (!comments_list(&reader.api, pr, &comments, error))
+        return false;
+    for (size_t i = 0; i < comments.count; i++) {
+        if (!read_comment(&reader, &comments.items[i], error))
+            return false;
+    }
+    if (!text_is_empty(skip_label) && !read_label(&reader, skip_label, error))
+        return false;
+    if (directives->count > 1)
+        qsort(directives->items, directives->count, sizeof *directives->items, compare_times);
+    return true;
+}

@@ -1,0 +1,113 @@
+#include "hosts/lookup.h"
+
+#include "hosts/dialect.h"
+#include "lib/sys/http.h"
+
+bool lookup_pull(Api *api, int64_t pr, PullRequest *pull, Error *error)
+{
+    ApiRequest request = {
+        .url = api_url(api, "/%s/%lld", api->dialect->pulls, (long long)pr),
+        .access = ACCESS_READ_PULLS,
+        .purpose = text_format(api->arena, "read PR %lld", (long long)pr),
+    };
+    const cJSON *reply;
+    if (!api_call(api, &request, &reply, error))
+        return false;
+    *pull = api->dialect->read_pull(api->arena, reply);
+    return true;
+}
+
+bool host_read_pull(Arena *arena, const HostAddress *address, int64_t pr, PullRequest *pull, Error *error)
+{
+    Api api = api_open(arena, address);
+    return lookup_pull(&api, pr, pull, error);
+}
+
+bool host_find_pull(Arena *arena, const HostAddress *address, const char *owner, const char *branch,
+                    const char *commit, PullRequest *pull, Error *error)
+{
+    Api api = api_open(arena, address);
+    ApiRequest request = {
+        .url = api_url(&api, "/%s?head=%s:%s", api.dialect->pulls, http_escape(arena, owner),
+                       http_escape(arena, branch)),
+        .access = ACCESS_READ_PULLS,
+        .purpose = "find the PR of this commit",
+    };
+    ApiItems pulls;
+    if (!api_list(&api, &request, &pulls, error))
+        return false;
+    for (size_t i = 0; i < pulls.count; i++) {
+        *pull = api.dialect->read_pull(arena, pulls.items[i]);
+        if (git_hash_matches(pull->head_commit, commit))
+            return true;
+    }
+    *pull = (PullRequest){0};
+    return true;
+}
+
+bool host_read_merges(Arena *arena, const HostAddress *address, Merges *merges, Error *error)
+{
+    Api api = api_open(arena, address);
+    ApiRequest request = {
+        .url = api_url(&api, "/%s?%s", api.dialect->pulls, api.dialect->last_merged),
+        .access = ACCESS_READ_PULLS,
+        .purpose = "tell which PRs were merged",
+    };
+    const cJSON *reply;
+    if (!api_call(&api, &request, &reply, error))
+        return false;
+    *merges = (Merges){.items = arena_array(arena, (size_t)cJSON_GetArraySize(reply), sizeof *merges->items)};
+    for (const cJSON *pull = reply->child; pull; pull = pull->next) {
+        Merge merge = api.dialect->read_merge(pull);
+        if (merge.commit)
+            merges->items[merges->count++] = merge;
+    }
+    return true;
+}
+
+bool host_read_merge_base(Arena *arena, const HostAddress *address, int64_t pr, const char *base,
+                          const char *commit, const char **merge_base, Error *error)
+{
+    Api api = api_open(arena, address);
+    *merge_base = NULL;
+    if (!api.dialect->merge_base(&api, pr, base, commit, merge_base, error))
+        return false;
+    return !text_is_empty(*merge_base) ||
+           error_set(error, ERROR_NOT_FOUND, "%s names no merge base for '%s'", api.dialect->title, commit);
+}
+
+static const GitCommit *find_commit(const GitCommits *commits, const char *hash)
+{
+    for (size_t i = 0; i < commits->count; i++) {
+        if (git_hash_matches(commits->items[i].hash, hash))
+            return &commits->items[i];
+    }
+    return NULL;
+}
+
+bool host_read_first_parents(Arena *arena, const HostAddress *address, const char *commit,
+                             GitCommits *commits, Error *error)
+{
+    Api api = api_open(arena, address);
+    ApiRequest request = {
+        .url = api_url(&api, "/%s%s", api.dialect->log, http_escape(arena, commit)),
+        .access = ACCESS_READ_COMMITS,
+        .purpose = "read the commits that this clone lacks",
+    };
+    const cJSON *reply;
+    if (!api_call(&api, &request, &reply, error))
+        return false;
+
+    /* The log also holds the commits of merged branches. */
+    GitCommits log = {.items = arena_array(arena, (size_t)cJSON_GetArraySize(reply), sizeof *log.items)};
+    for (const cJSON *item = reply->child; item; item = item->next)
+        log.items[log.count++] = api.dialect->read_commit(arena, item);
+
+    *commits = (GitCommits){.items = arena_array(arena, log.count, sizeof *commits->items)};
+    const GitCommit *next = find_commit(&log, commit);
+    while (next && commits->count < log.count) {
+        commits->items[commits->count++] = *next;
+        next = next->parents.count ? find_commit(&log, next->parents.items[0]) : NULL;
+    }
+    return true;
+}

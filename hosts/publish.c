@@ -1,0 +1,216 @@
+/*
+ * Keeps one comment for each PR and project, although jobs race, time out and finish out of order.
+ *
+ * No host can write on a condition. So every attempt starts by looking at the PR afresh, and a new comment is
+ * followed by another look, after which all racing jobs agree on which comment stays.
+ */
+#include <string.h>
+
+#include "hosts/comments.h"
+#include "hosts/lookup.h"
+#include "hosts/status.h"
+
+typedef struct {
+    Api api;
+    const Publication *publication;
+    Notes *notes;
+    Account self;
+    bool is_self_asked;
+
+    /* As last seen. */
+    PullRequest pull;
+    Comments own;
+    const Comment *current; /* of `own`, the one to keep; NULL if there is none */
+    Marker marker;          /* its marker */
+} Publisher;
+
+/* Anyone can paste a marker, so a comment is ours only if this token wrote it. */
+static bool is_own_author(Publisher *publisher, const Account *author, bool *is_own, Error *error)
+{
+    Api *api = &publisher->api;
+    if (!publisher->is_self_asked) {
+        ApiRequest request = {
+            .url = text_format(api->arena, "%s/user", api->address->url),
+            .access = ACCESS_IDENTITY,
+            .purpose = "tell which comment is benchgate's own",
+        };
+        const cJSON *user;
+        if (api_call(api, &request, &user, error))
+            publisher->self = api->dialect->read_account(user);
+        else if (!api_was_refused(api, error))
+            return false;
+        publisher->is_self_asked = true;
+    }
+    if (publisher->self.name) {
+        *is_own = text_equal(author->name, publisher->self.name);
+        return true;
+    }
+
+    /* GITHUB_TOKEN and apps may not ask who they are, but only the repository's owners can install a bot. */
+    *is_own = author->is_bot;
+    return *is_own || api->dialect->may_write(api, author, is_own, error) || api_was_refused(api, error);
+}
+
+static bool is_at_head(const Publisher *publisher)
+{
+    const char *head = publisher->pull.head_commit;
+    return !head || git_hash_matches(head, publisher->publication->commit);
+}
+
+/* A marker for the PR's head beats any other; then the later check wins, and then the later comment. */
+static bool outranks(const Publisher *publisher, const Marker *challenger)
+{
+    bool is_head = git_hash_matches(publisher->pull.head_commit, challenger->commit);
+    if (is_head != git_hash_matches(publisher->pull.head_commit, publisher->marker.commit))
+        return is_head;
+    return challenger->sequence >= publisher->marker.sequence;
+}
+
+static bool find_own_comments(Publisher *publisher, Error *error)
+{
+    Arena *arena = publisher->api.arena;
+    Comments all;
+    if (!comments_list(&publisher->api, publisher->publication->pr, &all, error))
+        return false;
+
+    const char *project = marker_text(arena, publisher->publication->project);
+    publisher->own = (Comments){.items = arena_array(arena, all.count, sizeof *all.items)};
+    publisher->current = NULL;
+    for (size_t i = 0; i < all.count; i++) {
+        Marker marker;
+        bool is_own;
+        if (!marker_read(arena, all.items[i].body, &marker) || !text_equal(marker.project, project))
+            continue;
+        if (!is_own_author(publisher, &all.items[i].author, &is_own, error))
+            return false;
+        if (!is_own)
+            continue;
+        Comment *own = &publisher->own.items[publisher->own.count++];
+        *own = all.items[i];
+        if (!publisher->current || outranks(publisher, &marker)) {
+            publisher->current = own;
+            publisher->marker = marker;
+        }
+    }
+    return true;
+}
+
+static bool look(Publisher *publisher, Error *error)
+{
+    return lookup_pull(&publisher->api, publisher->publication->pr, &publisher->pull, error) &&
+           (!is_at_head(publisher) || find_own_comments(publisher, error));
+}
+
+/* Numbers are compared only within a commit, so that a new database, counting from 1, is not locked out. */
+static bool is_overtaken(const Publisher *publisher)
+{
+    const Publication *publication = publisher->publication;
+    return publisher->current && publication->sequence &&
+           publisher->marker.sequence > publication->sequence &&
+           text_equal(publisher->marker.commit, marker_text(publisher->api.arena, publication->commit));
+}
+
+static const char *write_body(const Publisher *publisher, bool has_alerted)
+{
+    const Publication *publication = publisher->publication;
+    Arena *arena = publisher->api.arena;
+    Marker marker = {publication->project, publication->commit, publication->sequence, has_alerted};
+    size_t length = text_fit(publication->markdown, host_comment_limit(publisher->api.address));
+    return text_trim(arena, text_format(arena, "%s%.*s", marker_write(arena, &marker), (int)length,
+                                        publication->markdown));
+}
+
+static void remove_other_comments(Publisher *publisher)
+{
+    Api *api = &publisher->api;
+    int64_t pr = publisher->publication->pr;
+    for (size_t i = 0; i < publisher->own.count; i++) {
+        const Comment *comment = &publisher->own.items[i];
+        Error error;
+        if (comment != publisher->current && !comments_delete(api, pr, comment->id, &error) &&
+            !comments_edit(api, pr, comment->id, "A newer benchgate comment replaces this one.", &error))
+            notes_add(api->arena, publisher->notes, "%s", error.message);
+    }
+}
+
+/* Edits notify nobody, so a failure that subscribers have not heard of replaces the comment with a new one.
+ */
+static bool write_comment(Publisher *publisher, Error *error)
+{
+    Api *api = &publisher->api;
+    const Publication *publication = publisher->publication;
+    const Comment *current = publisher->current;
+    bool is_failure = publication->state == HOST_STATE_FAILURE;
+
+    if (current && (!is_failure || publisher->marker.has_alerted)) {
+        bool has_alerted = publisher->marker.has_alerted && publication->state != HOST_STATE_SUCCESS;
+        const char *body = write_body(publisher, has_alerted);
+        if (text_equal(body, current->body) || comments_edit(api, publication->pr, current->id, body, error))
+            return true;
+        if (api->status == 404)
+            error->kind = ERROR_UNAVAILABLE; /* deleted since we looked */
+        return false;
+    }
+
+    const char *body = write_body(publisher, is_failure || publication->state == HOST_STATE_UNDECIDED);
+    return comments_create(api, publication->pr, body, error) && find_own_comments(publisher, error);
+}
+
+static bool keep_comment(Publisher *publisher, Error *error)
+{
+    const Publication *publication = publisher->publication;
+    Api *api = &publisher->api;
+    for (int attempts = 1;; attempts++) {
+        if (!is_at_head(publisher)) {
+            notes_add(api->arena, publisher->notes,
+                      "left the comment alone: the head of PR %lld is %.12s, not %.12s",
+                      (long long)publication->pr, publisher->pull.head_commit, publication->commit);
+            return true;
+        }
+        if (is_overtaken(publisher)) {
+            notes_add(api->arena, publisher->notes,
+                      "left the comment alone: it shows a later check, number %lld",
+                      (long long)publisher->marker.sequence);
+            return true;
+        }
+        if (write_comment(publisher, error)) {
+            remove_other_comments(publisher);
+            return true;
+        }
+        if (!api_wait_to_retry(api, attempts, error) || !look(publisher, error))
+            return false;
+    }
+}
+
+static bool keep_status(Publisher *publisher, Error *error)
+{
+    PullRequest pull = is_at_head(publisher) ? publisher->pull : (PullRequest){0};
+    return is_overtaken(publisher) || status_set(&publisher->api, publisher->publication, &pull, error);
+}
+
+bool host_publish(Arena *arena, const HostAddress *address, const Publication *publication, Notes *notes,
+                  Error *error)
+{
+    Publisher publisher = {.api = api_open(arena, address), .publication = publication, .notes = notes};
+    if (!publication->pr)
+        return keep_status(&publisher, error);
+
+    /* A token may have the permission for only one of the two, so each is tried whatever becomes of the
+     * other. */
+    bool has_looked = look(&publisher, error);
+    if (!has_looked && !api_was_refused(&publisher.api, error) && publisher.api.status < 500)
+        return false;
+
+    Error status_error;
+    double waited = publisher.api.waited;
+    bool has_status = keep_status(&publisher, &status_error);
+    if (has_looked && publisher.api.waited > waited)
+        has_looked = look(&publisher, error);
+    bool has_comment = has_looked && keep_comment(&publisher, error);
+    if (has_status)
+        return has_comment;
+    if (!has_comment)
+        notes_add(arena, notes, "%s", error->message);
+    *error = status_error;
+    return false;
+}
