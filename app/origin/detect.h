@@ -1,6 +1,7 @@
 /* Finds out what is being measured, and for whom, from the CI system's variables and from git. */
 #pragma once
 
+#include "hosts/host.h"
 #include "lib/core/error.h"
 #include "lib/core/run.h"
 
@@ -10,10 +11,18 @@ typedef struct {
     bool pr_is_given;   /* --pr was given, so 0 means none */
     const char *parent; /* --parent; never filled in */
 
+    /*
+     * A resolved host, or NULL. It is asked only what neither CI nor git can say, such as what lies behind a
+     * shallow clone. If it fails, that is a warning.
+     */
+    const HostAddress *host;
+
     /* Only detected. */
     Strings ancestry; /* first parents, newest first: from `commit` for a base run, else from `base_commit` */
-    bool reaches_root;  /* the last of `ancestry` has no parent */
-    const char *runner; /* as the CI system names it */
+    bool reaches_root;          /* the last of `ancestry` has no parent */
+    Merges merges;              /* of `ancestry`, the commits that merged a PR, squashed, rebased or not */
+    Timestamp base_commit_time; /* of a PR run; 0 if unknown */
+    const char *runner;         /* as the CI system names it */
     Notes warnings;
 } Detection;
 
@@ -25,6 +34,7 @@ typedef struct {
     const char *host;         /* "github", "gitlab", "gitea" or NULL */
     const char *host_url;     /* the API root */
     const char *repo;         /* "owner/name" */
+    const char *server;       /* "https://example.org", of the git remote, whether or not its kind is known */
     const char *job_url;      /* for a commit status to link to */
     const char *summary_file; /* Markdown appended here is shown on the job's page */
 } Surroundings;
@@ -33,8 +43,15 @@ typedef struct {
 void detect_surroundings(Arena *arena, const Pairs *environment, Surroundings *surroundings);
 
 /*
- * Sets the run's kind as well. --branch without --pr makes a base run; a PR, a merge queue or --base-commit
- * makes a PR run. `is_check` says that the commit is to be judged, so that a plain checkout of a topic branch
+ * Fills in what the flags left NULL in `address`, ahead of host_resolve(). The API root is never one of
+ * another kind of host, nor the public service's when the repository is kept elsewhere.
+ */
+void detect_host(Arena *arena, const Surroundings *surroundings, HostAddress *address);
+
+/*
+ * Sets the run's kind as well. A PR or a merge queue makes a PR run, and in its job that holds for its own
+ * commit whatever --branch says, unless --pr is 0. Otherwise --branch makes a base run, and --base-commit
+ * without it a PR run. `is_check` says that the commit is to be judged, so that a topic branch, or no branch,
  * counts as a PR against the default branch. A missing commit is left for the caller to complain of.
  */
 bool detect_origin(Arena *arena, const Pairs *environment, bool is_check, Detection *detection, Error *error);

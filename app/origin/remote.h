@@ -1,0 +1,8 @@
+/* What a git remote's URL says of the code host. */
+#pragma once
+
+#include "app/origin/detect.h"
+
+/* Sets `server`, `repo`, `project` and, if the server's name tells, `host`. Accepts NULL. Keeps no password.
+ */
+void remote_read(Arena *arena, const char *url, Surroundings *surroundings);
