@@ -1,0 +1,162 @@
+-- The public schema. Reapplied after every migration, so a change here comes with a migration, even an empty one.
+-- Columns are only ever appended: CREATE OR REPLACE then keeps users' own views and grants.
+--
+-- Each view is a security barrier, or a failing cast in a WHERE clause could quote another project's row.
+
+CREATE SCHEMA IF NOT EXISTS bench;
+COMMENT ON SCHEMA bench IS 'Benchmark results and verdicts. These names are stable; those in the schema store are not.';
+
+-- The logins of `benchgate sql` see one project. Any other role sees all that it has been granted.
+-- session_user is what counts, because SET ROLE cannot change it.
+CREATE OR REPLACE VIEW store.visible_project AS
+SELECT project.id,
+       project.name
+FROM store.project
+WHERE NOT starts_with(session_user, 'benchgate_sql_')
+   OR project.name IN (SELECT login.project FROM store.sql_login AS login WHERE login.role = session_user);
+
+CREATE OR REPLACE VIEW bench.series WITH (security_barrier) AS
+SELECT project.name AS project,
+       series.testbed,
+       series.benchmark,
+       series.params,
+       series.metric,
+       series.unit,
+       series.better,
+       series.id AS series_id
+FROM store.series
+JOIN store.visible_project AS project ON project.id = series.project_id;
+
+COMMENT ON VIEW bench.series IS 'One row for each thing measured: testbed, benchmark, params and metric.';
+
+CREATE OR REPLACE VIEW bench.runs WITH (security_barrier) AS
+SELECT project.name AS project,
+       run.kind,
+       run.commit,
+       run.head_commit,
+       run.base_commit,
+       run.branch,
+       run.base_branch,
+       run.pr,
+       run.suite,
+       run.shard,
+       run.shard_count,
+       run.job,
+       run.rerun,
+       COALESCE(commit.committed_at, run.committed_at) AS committed_at,
+       run.measured_at,
+       run.received_at,
+       run.testbeds,
+       run.context,
+       run.result_count,
+       run.is_withdrawn,
+       run.key AS run_key,
+       run.id AS run_id,
+       commit.parent
+FROM store.run
+JOIN store.visible_project AS project ON project.id = run.project_id
+LEFT JOIN store.commit ON commit.project_id = run.project_id AND commit.sha = run.commit;
+
+COMMENT ON VIEW bench.runs IS 'One row for each measurement of a commit. Only those of kind base are history.';
+
+CREATE OR REPLACE VIEW bench.results WITH (security_barrier) AS
+SELECT project.name AS project,
+       series.testbed,
+       series.benchmark,
+       series.params,
+       series.metric,
+       COALESCE(result.unit, series.unit) AS unit,
+       COALESCE(result.better, series.better) AS better,
+       run.commit,
+       COALESCE(commit.committed_at, run.committed_at) AS committed_at,
+       run.measured_at,
+       run.branch,
+       run.pr,
+       result.value,
+       result.samples,
+       run.id AS run_id,
+       series.id AS series_id,
+       run.kind,
+       run.suite,
+       result.steps,
+       result.digest,
+       result.error,
+       run.context || COALESCE(result.context, '{}') AS context
+FROM store.visible_project AS project
+JOIN store.run ON run.project_id = project.id
+JOIN store.result ON result.run_id = run.id
+JOIN store.series ON series.id = result.series_id AND series.project_id = project.id
+LEFT JOIN store.commit ON commit.project_id = run.project_id AND commit.sha = run.commit
+WHERE NOT run.is_withdrawn;
+
+COMMENT ON VIEW bench.results IS 'One row for each series in each run, in base units. For history alone: kind = ''base''.';
+
+CREATE OR REPLACE VIEW bench.checks WITH (security_barrier) AS
+SELECT project.name AS project,
+       checked.pr,
+       checked.head_commit AS commit,
+       checked.base_commit,
+       checked.base_branch,
+       checked.verdict,
+       checked.exit_code,
+       checked.notes,
+       checked.checked_at,
+       checked.run_ids,
+       checked.history_run_ids,
+       checked.policy_source,
+       config.text AS policy,
+       proposed.text AS proposed_policy,
+       checked.max_runs,
+       checked.expected_suites,
+       checked.is_final,
+       checked.engine_version,
+       checked.program_version,
+       checked.skipped_by,
+       checked.skip_reason,
+       checked.id AS check_id
+FROM store.check AS checked
+JOIN store.visible_project AS project ON project.id = checked.project_id
+LEFT JOIN store.config ON config.id = checked.config_id
+LEFT JOIN store.config AS proposed ON proposed.id = checked.proposed_config_id;
+
+COMMENT ON VIEW bench.checks IS 'One row for each verdict given, with the runs, history and policy behind it.';
+
+CREATE OR REPLACE VIEW bench.check_results WITH (security_barrier) AS
+SELECT project.name AS project,
+       checked.pr,
+       checked.head_commit AS commit,
+       series.testbed,
+       series.benchmark,
+       series.params,
+       series.metric,
+       series.unit,
+       series.better,
+       result.status,
+       result.baseline,
+       result.value,
+       result.change,
+       result.detectable,
+       result.points,
+       result.reason,
+       checked.id AS check_id,
+       series.id AS series_id
+FROM store.check AS checked
+JOIN store.visible_project AS project ON project.id = checked.project_id
+JOIN store.check_result AS result ON result.check_id = checked.id
+JOIN store.series ON series.id = result.series_id;
+
+COMMENT ON VIEW bench.check_results IS 'One row for each series in each check. change and detectable are fractions.';
+
+CREATE OR REPLACE VIEW bench.acceptances WITH (security_barrier) AS
+SELECT project.name AS project,
+       checked.pr,
+       checked.head_commit AS commit,
+       acceptance.accepted_by,
+       acceptance.reason,
+       acceptance.accepted_at,
+       checked.id AS check_id
+FROM store.acceptance
+JOIN store.visible_project AS project ON project.id = acceptance.project_id
+JOIN store.check AS checked ON checked.id = acceptance.check_id;
+
+COMMENT ON VIEW bench.acceptances IS 'Who accepted what a check found, and why.';

@@ -1,0 +1,62 @@
+/* Stored checks: each verdict, with all that is needed to explain it later. */
+#pragma once
+
+#include "lib/core/verdict.h"
+#include "store/runs_read.h"
+
+/* What a verdict rested on, beside what it says itself. */
+typedef struct {
+    bool is_of_base_runs;
+    RunIds runs;
+    RunIds history;
+    int64_t config_id;
+    int64_t proposed_config_id;
+    Strings expected_suites;
+    bool is_final;
+    const char *golden; /* a run file, or NULL */
+    int engine_version;
+    const char *skipped_by;
+    const char *skip_reason;
+} CheckGrounds;
+
+typedef struct {
+    SeriesVerdict *items;
+    size_t count;
+} Findings;
+
+typedef struct {
+    int64_t id; /* 0 if there is none */
+    const char *commit;
+    bool is_of_base_runs;
+    int64_t pr;
+    const char *verdict;
+} CheckSummary;
+
+/* What the checks of a commit were told to hold it to. */
+typedef struct {
+    Strings suites;
+    bool is_final;
+    Strings golden; /* run files, oldest first */
+} Expectations;
+
+/* Holds off other checks of this commit until the transaction ends. Call it before reading the commit's runs.
+ */
+bool checks_lock_commit(const Project *project, const char *commit, Error *error);
+
+/* Sets the verdict's check_id. */
+bool checks_add(const Project *project, Verdict *verdict, const CheckGrounds *grounds, Error *error);
+
+/* The series that regressed or failed in any earlier check of the commit. */
+bool checks_standing_failures(const Project *project, const char *commit, bool of_base_runs,
+                              Findings *findings, Error *error);
+
+bool checks_expectations(const Project *project, const char *commit, bool of_base_runs, Expectations *expected,
+                         Error *error);
+
+/* The newest check of this PR and commit, before this time. Each of the three may be left out, as 0 or NULL.
+ */
+bool checks_find_newest(const Project *project, int64_t pr, const char *commit, Timestamp before,
+                        CheckSummary *check, Error *error);
+
+/* The series of a check that can be accepted: regressed, failed, suspect or missing. */
+bool checks_findings(const Project *project, int64_t check_id, Findings *findings, Error *error);

@@ -1,0 +1,69 @@
+#include "store/commits.h"
+
+typedef struct {
+    const char *sha;
+    const char *parent;
+    bool is_root;
+    Timestamp committed_at;
+    Timestamp measured_at;
+} Fact;
+
+enum {
+    FACT_COLUMNS = 5
+};
+
+static void add_fact(Arena *arena, Strings columns[FACT_COLUMNS], Fact fact)
+{
+    strings_add(arena, &columns[0], fact.sha);
+    strings_add(arena, &columns[1], fact.parent);
+    strings_add(arena, &columns[2], fact.is_root ? "true" : "false");
+    strings_add(arena, &columns[3], query_time_text(arena, fact.committed_at));
+    strings_add(arena, &columns[4], query_time_text(arena, fact.measured_at));
+}
+
+bool commits_record(const Project *project, const Runs *runs, const Ancestry *ancestry, Error *error)
+{
+    Strings columns[FACT_COLUMNS] = {0};
+    for (size_t i = 0; i < runs->count; i++) {
+        const Origin *origin = &runs->items[i].origin;
+        Fact fact = {.sha = origin->commit, .committed_at = origin->commit_time, .measured_at = origin->time};
+        add_fact(project->arena, columns, fact);
+    }
+    const Strings *chain = &ancestry->commits;
+    for (size_t i = 0; i < chain->count; i++) {
+        bool is_last = i + 1 == chain->count;
+        Fact fact = {
+            .sha = chain->items[i],
+            .parent = is_last ? NULL : chain->items[i + 1],
+            .is_root = is_last && ancestry->reaches_root,
+        };
+        add_fact(project->arena, columns, fact);
+    }
+
+    Query query = project_query(project, "upsert_commits");
+    for (size_t i = 0; i < FACT_COLUMNS; i++)
+        query_bind_array(&query, &columns[i]);
+    return query_run(&query, error);
+}
+
+bool commits_list(const Project *project, Commits *commits, Error *error)
+{
+    Query query = project_query(project, "list_commits");
+    if (!query_run(&query, error))
+        return false;
+
+    *commits = (Commits){.items = arena_array(project->arena, query.row_count, sizeof(Commit))};
+    while (query_next(&query)) {
+        const char *sha = query_string(&query);
+        if (commits->count == 0 || !text_equal(commits->items[commits->count - 1].sha, sha))
+            commits->count++;
+        Commit *commit = &commits->items[commits->count - 1];
+        commit->sha = sha;
+        commit->parent = query_string(&query);
+        commit->is_root = query_bool(&query);
+        commit->time = query_time(&query);
+        if (query_bool(&query))
+            strings_add(project->arena, &commit->branches, query_string(&query));
+    }
+    return true;
+}

@@ -1,0 +1,16 @@
+/*
+ * The embedded database: a private PostgreSQL cluster under a home folder, started on demand and left
+ * running.
+ *
+ * It listens only on a Unix socket, inside a folder that only its owner can enter. That folder is the whole
+ * of its access control. Any number of commands may call these functions at once.
+ */
+#pragma once
+
+#include "store/store.h"
+
+/* Creates and starts the cluster as needed, and connects. `url` is for other programs, such as psql. */
+bool cluster_open(Arena *arena, const char *home, Store **store, const char **url, Error *error);
+
+/* Stops it cleanly, if it is running. */
+bool cluster_stop(Arena *arena, const char *home, bool *was_running, Error *error);

@@ -1,0 +1,152 @@
+#include "store/embedded/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <libgen.h>
+#include <limits.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/sys/file.h"
+#include "lib/sys/process.h"
+
+enum {
+    FOLDER_DESCRIPTOR = 3,
+    INHERITED_DESCRIPTOR = 4,
+    FIRST_SPARE_DESCRIPTOR = 5,
+    CANNOT_START = 127
+};
+
+bool launch_choose_user(Launcher *launcher, Error *error)
+{
+    launcher->user = geteuid();
+    launcher->group = getegid();
+    if (launcher->user != 0)
+        return true;
+    const struct passwd *account = getpwnam("postgres");
+    if (!account)
+        account = getpwnam("nobody");
+    if (!account) {
+        error_set(error, ERROR_NOT_FOUND,
+                  "PostgreSQL cannot run as root, and there is no user 'postgres' or 'nobody'");
+        return error_hint(error, "add one of them, or name a database with --db");
+    }
+    launcher->user = account->pw_uid;
+    launcher->group = account->pw_gid;
+    return true;
+}
+
+/* Debian keeps each major version's programs in a folder of its own, outside PATH. */
+static const char *find_debian_programs(Arena *arena, const char *version)
+{
+    Strings found =
+        file_glob(arena, text_format(arena, "/usr/lib/postgresql/%s/bin/initdb", text_or(version, "*")));
+    const char *newest = NULL;
+    for (size_t i = 0; i < found.count; i++) {
+        if (!newest || strverscmp(found.items[i], newest) > 0)
+            newest = found.items[i];
+    }
+    return newest;
+}
+
+bool launch_choose_programs(Arena *arena, Launcher *launcher, const char *version, Error *error)
+{
+    const char *chosen = getenv("BENCHGATE_PG_BIN");
+    const char *initdb = text_is_empty(chosen) ? find_debian_programs(arena, version)
+                                               : text_format(arena, "%s/initdb", chosen);
+    if (!initdb)
+        initdb = process_find(arena, "initdb");
+
+    char resolved[PATH_MAX];
+    if (initdb && realpath(initdb, resolved)) {
+        launcher->programs = text_copy(arena, dirname(resolved));
+        return true;
+    }
+    error_set(error, ERROR_NOT_FOUND, "cannot find the server programs of PostgreSQL %s",
+              text_or(version, "15 or later"));
+    return error_hint(error,
+                      "install them (apt-get install postgresql), set BENCHGATE_PG_BIN to their folder, or "
+                      "name a database with --db");
+}
+
+static void close_from(int first)
+{
+    if (close_range((unsigned)first, ~0U, 0) == 0)
+        return;
+    /* Kernels before 5.9, and some sandboxes, lack that call. */
+    enum {
+        USUAL_DESCRIPTOR_LIMIT = 1024
+    };
+    for (int descriptor = first; descriptor < USUAL_DESCRIPTOR_LIMIT; descriptor++)
+        close(descriptor);
+}
+
+/* The server must hold nothing of its caller's: an inherited pipe would keep a CI step from ending. */
+static bool arrange_descriptors(const Launcher *launcher)
+{
+    /* Copies out of the way first, as the originals may have the numbers that are wanted. */
+    int folder = fcntl(launcher->folder, F_DUPFD, FIRST_SPARE_DESCRIPTOR);
+    int inherited = fcntl(launcher->inherited, F_DUPFD, FIRST_SPARE_DESCRIPTOR);
+    int log = fcntl(launcher->log, F_DUPFD, FIRST_SPARE_DESCRIPTOR);
+    int nothing = open("/dev/null", O_RDONLY);
+    bool ok = dup2(nothing, STDIN_FILENO) >= 0 && dup2(log, STDOUT_FILENO) >= 0 &&
+              dup2(log, STDERR_FILENO) >= 0 && dup2(folder, FOLDER_DESCRIPTOR) >= 0 &&
+              dup2(inherited, INHERITED_DESCRIPTOR) >= 0;
+    close_from(FIRST_SPARE_DESCRIPTOR);
+    return ok;
+}
+
+static bool change_user(const Launcher *launcher)
+{
+    if (launcher->user == geteuid())
+        return true;
+    return setgroups(0, NULL) == 0 && setgid(launcher->group) == 0 && setuid(launcher->user) == 0;
+}
+
+/* In the child. The caller's PG* variables and secrets stay out of the server's environment. */
+static _Noreturn void become_program(const Launcher *launcher, const char *path, const char *const *argv)
+{
+    static const char *const environment[] = {"PATH=/usr/bin:/bin", "LC_ALL=C", "TZ=UTC", NULL};
+    sigset_t no_signals;
+    sigemptyset(&no_signals);
+    sigprocmask(SIG_SETMASK, &no_signals, NULL);
+    if (arrange_descriptors(launcher) && chdir("/") == 0 && change_user(launcher))
+        execve(path, (char *const *)argv, (char *const *)environment);
+    perror(path);
+    _exit(CANNOT_START);
+}
+
+static bool launch(Arena *arena, const Launcher *launcher, const char *const *argv, bool is_detached)
+{
+    /* The programs find each other through argv[0]. */
+    Strings arguments = {0};
+    strings_add(arena, &arguments, text_format(arena, "%s/%s", launcher->programs, argv[0]));
+    for (size_t i = 1; argv[i]; i++)
+        strings_add(arena, &arguments, argv[i]);
+    strings_add(arena, &arguments, NULL);
+
+    pid_t child = fork();
+    if (child == 0) {
+        if (is_detached && (setsid() < 0 || fork() != 0))
+            _exit(0);
+        become_program(launcher, arguments.items[0], arguments.items);
+    }
+    int status;
+    return child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0;
+}
+
+bool launch_and_wait(Arena *arena, const Launcher *launcher, const char *const *argv)
+{
+    return launch(arena, launcher, argv, false);
+}
+
+bool launch_detached(Arena *arena, const Launcher *launcher, const char *const *argv)
+{
+    return launch(arena, launcher, argv, true);
+}

@@ -1,0 +1,101 @@
+#include "store/projects.h"
+
+#include "store/key.h"
+
+bool project_find(Arena *arena, Store *store, const char *name, Project *project, Error *error)
+{
+    *project = (Project){.arena = arena, .store = store, .name = name};
+    Query query = query_new(arena, store, "find_project");
+    query_bind_text(&query, name);
+    if (!query_run(&query, error))
+        return false;
+    if (query_next(&query))
+        project->id = query_integer(&query);
+    return true;
+}
+
+bool project_find_or_add(Arena *arena, Store *store, const char *name, Project *project, Error *error)
+{
+    /* Looking first spares an id: an insert that conflicts still uses one up. */
+    if (!project_find(arena, store, name, project, error))
+        return false;
+    if (project->id != 0)
+        return true;
+    Query insert = query_new(arena, store, "insert_project");
+    query_bind_text(&insert, name);
+    return query_run(&insert, error) && project_find(arena, store, name, project, error);
+}
+
+bool project_list(Arena *arena, Store *store, int limit, Strings *names, Error *error)
+{
+    Query query = query_new(arena, store, "list_projects");
+    query_bind_integer(&query, limit);
+    if (!query_run(&query, error))
+        return false;
+    while (query_next(&query))
+        strings_add(arena, names, query_string(&query));
+    return true;
+}
+
+Query project_query(const Project *project, const char *name)
+{
+    Query query = query_new(project->arena, project->store, name);
+    query_bind_integer(&query, project->id);
+    return query;
+}
+
+bool project_lock(const Project *project, Error *error)
+{
+    Query query = project_query(project, "lock_project");
+    return query_run(&query, error);
+}
+
+bool project_add_config(const Project *project, const char *text, int64_t *id, Error *error)
+{
+    const char *key = key_of_text(project->arena, text);
+    Query insert = project_query(project, "insert_config");
+    query_bind_text(&insert, key);
+    query_bind_text(&insert, text);
+    Query find = project_query(project, "find_config");
+    query_bind_text(&find, key);
+    if (!query_run(&insert, error) || !query_run(&find, error))
+        return false;
+    *id = query_next(&find) ? query_integer(&find) : 0;
+    return true;
+}
+
+static bool fetch_config(Query *query, StoredConfig *config, Error *error)
+{
+    *config = (StoredConfig){0};
+    if (!query_run(query, error))
+        return false;
+    if (query_next(query)) {
+        config->id = query_integer(query);
+        config->text = query_string(query);
+        config->commit = query_string(query);
+    }
+    return true;
+}
+
+bool project_nearest_config(const Project *project, const Strings *commits, StoredConfig *config,
+                            Error *error)
+{
+    Query query = project_query(project, "nearest_config");
+    query_bind_array(&query, commits);
+    return fetch_config(&query, config, error);
+}
+
+bool project_newest_config(const Project *project, const char *branch, StoredConfig *config, Error *error)
+{
+    Query query = project_query(project, "newest_config");
+    query_bind_text(&query, branch);
+    return fetch_config(&query, config, error);
+}
+
+bool project_config_of_runs(const Project *project, const int64_t *run_ids, size_t count,
+                            StoredConfig *config, Error *error)
+{
+    Query query = project_query(project, "config_of_runs");
+    query_bind_integers(&query, run_ids, count);
+    return fetch_config(&query, config, error);
+}

@@ -1,0 +1,45 @@
+/* Projects, and the benchgate.yml files that came with their runs. */
+#pragma once
+
+#include "lib/core/text.h"
+#include "store/query.h"
+#include "store/store.h"
+
+/* One project of one store, for one request. What is read through it lives in `arena`. */
+typedef struct {
+    Arena *arena;
+    Store *store;
+    const char *name;
+    int64_t id; /* 0 if nothing was ever stored in it; reading then finds nothing */
+} Project;
+
+bool project_find(Arena *arena, Store *store, const char *name, Project *project, Error *error);
+bool project_find_or_add(Arena *arena, Store *store, const char *name, Project *project, Error *error);
+bool project_list(Arena *arena, Store *store, int limit, Strings *names, Error *error);
+
+/* A statement whose first parameter, already bound, is the project's id. */
+Query project_query(const Project *project, const char *name);
+
+/* Waits for, then holds until the transaction ends, a lock that only other callers of this function wait for.
+ */
+bool project_lock(const Project *project, Error *error);
+
+/* All zero when there is none. */
+typedef struct {
+    int64_t id;
+    const char *text;
+    const char *commit; /* of the run that it came with */
+} StoredConfig;
+
+bool project_add_config(const Project *project, const char *text, int64_t *id, Error *error);
+
+/* Of the first of these commits whose base run came with one. */
+bool project_nearest_config(const Project *project, const Strings *commits, StoredConfig *config,
+                            Error *error);
+
+/* Of the branch's newest commit, else of any branch's. */
+bool project_newest_config(const Project *project, const char *branch, StoredConfig *config, Error *error);
+
+/* Of the last of these runs that came with one. */
+bool project_config_of_runs(const Project *project, const int64_t *run_ids, size_t count,
+                            StoredConfig *config, Error *error);

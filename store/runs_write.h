@@ -1,0 +1,24 @@
+/* Stores runs. Call inside a transaction: after a failure, rolling it back leaves nothing behind. */
+#pragma once
+
+#include "lib/core/run.h"
+#include "store/commits.h"
+
+typedef struct {
+    Runs runs; /* all of one kind, each with its commits; several only from a history */
+    bool is_history;
+    const char *key;    /* --run-key, or NULL for the default */
+    const char *config; /* the benchgate.yml that came with them, or NULL */
+    Ancestry ancestry;  /* recorded only for base runs */
+} Upload;
+
+typedef struct {
+    size_t stored_runs;
+    size_t stored_results;
+    size_t repeated_runs; /* that were already there */
+    int64_t last_run_id;
+} Receipt;
+
+/* A run without a time gets the present one. A key that is already another run's is refused. */
+bool runs_write(const Project *project, const Upload *upload, Receipt *receipt, Notes *warnings,
+                Error *error);

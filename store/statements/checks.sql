@@ -1,0 +1,79 @@
+-- name: lock_checked_commit
+INSERT INTO store.checked_commit (project_id, sha, last_checked_at)
+VALUES ($1, $2, now())
+ON CONFLICT (project_id, sha) DO UPDATE SET last_checked_at = excluded.last_checked_at;
+
+-- name: insert_check
+INSERT INTO store.check (project_id, head_commit, is_of_base_runs, base_commit, base_branch, pr, verdict, exit_code,
+                         notes, run_ids, history_run_ids, policy_source, config_id, proposed_config_id, max_runs,
+                         expected_suites, is_final, golden, engine_version, program_version, skipped_by, skip_reason)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
+RETURNING id;
+
+-- name: copy_check_results
+COPY store.check_result (check_id, series_id, status, baseline, value, change, detectable, points, reason)
+FROM STDIN (FORMAT binary);
+
+-- name: standing_failures
+-- Each as the first check that failed on it gave it.
+SELECT DISTINCT ON (result.series_id)
+       series.testbed, series.benchmark, series.params::text, series.metric, series.unit, series.better,
+       result.status, result.baseline, result.value, result.change, result.detectable, result.points, result.reason
+FROM store.check AS checked
+JOIN store.check_result AS result ON result.check_id = checked.id
+JOIN store.series ON series.id = result.series_id
+WHERE checked.project_id = $1 AND checked.head_commit = $2 AND checked.is_of_base_runs = $3
+  AND result.status IN ('regressed', 'failed')
+ORDER BY result.series_id, checked.id;
+
+-- name: expectations_of_commit
+SELECT suite, is_final, NULL::text
+FROM (
+    SELECT DISTINCT suite, is_final
+    FROM store.check
+    LEFT JOIN unnest(expected_suites) AS suite ON true
+    WHERE project_id = $1 AND head_commit = $2 AND is_of_base_runs = $3
+    ORDER BY suite
+) AS expected
+UNION ALL (
+    SELECT NULL, false, golden
+    FROM store.check
+    WHERE project_id = $1 AND head_commit = $2 AND is_of_base_runs = $3 AND golden IS NOT NULL
+    ORDER BY id
+);
+
+-- name: newest_check
+SELECT id, head_commit, is_of_base_runs, pr, verdict
+FROM store.check
+WHERE project_id = $1
+  AND ($2::bigint IS NULL OR pr = $2)
+  AND ($3::text IS NULL OR head_commit = $3)
+  AND ($4::timestamptz IS NULL OR checked_at < $4)
+ORDER BY id DESC
+LIMIT 1;
+
+-- name: check_findings
+SELECT series.testbed, series.benchmark, series.params::text, series.metric, series.unit, series.better,
+       result.status, result.baseline, result.value, result.change, result.detectable, result.points, result.reason
+FROM store.check AS checked
+JOIN store.check_result AS result ON result.check_id = checked.id
+JOIN store.series ON series.id = result.series_id
+WHERE checked.project_id = $1 AND checked.id = $2 AND result.status IN ('regressed', 'failed', 'suspect', 'missing')
+ORDER BY result.series_id;
+
+-- name: insert_acceptance
+INSERT INTO store.acceptance (project_id, check_id, directive, accepted_by, reason)
+VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT DO NOTHING;
+
+-- name: find_directive
+SELECT FROM store.acceptance WHERE project_id = $1 AND directive = $2;
+
+-- name: list_acceptances
+-- Those given on this PR ($2) or commit ($3), and all others since $4.
+SELECT acceptance.check_id, acceptance.accepted_by, acceptance.reason, checked.checked_at,
+       COALESCE(checked.pr = $2 OR checked.head_commit = $3, false)
+FROM store.acceptance
+JOIN store.check AS checked ON checked.id = acceptance.check_id
+WHERE acceptance.project_id = $1 AND (checked.pr = $2 OR checked.head_commit = $3 OR acceptance.accepted_at >= $4)
+ORDER BY acceptance.id;

@@ -1,0 +1,47 @@
+-- name: upsert_commits
+-- A parent, once known, stays. An exact time replaces an estimate, and an estimate only moves back, so that a late
+-- rerun does not make an old commit new. Rows with nothing to add are left out, since an upsert locks even those;
+-- the rest go in key order, so that two uploads cannot deadlock.
+WITH given AS (
+    SELECT sha,
+           max(parent) AS parent,
+           bool_or(is_root) AS is_root,
+           COALESCE(min(committed_at), min(measured_at)) AS committed_at,
+           min(committed_at) IS NOT NULL AS time_is_exact
+    FROM unnest($2::text[], $3::text[], $4::boolean[], $5::timestamptz[], $6::timestamptz[])
+         AS facts (sha, parent, is_root, committed_at, measured_at)
+    GROUP BY sha
+)
+INSERT INTO store.commit AS stored (project_id, sha, parent, is_root, committed_at, time_is_exact)
+SELECT $1, given.sha, given.parent, given.is_root, given.committed_at, given.time_is_exact
+FROM given
+LEFT JOIN store.commit AS known ON known.project_id = $1 AND known.sha = given.sha
+WHERE known.sha IS NULL
+   OR (known.parent IS NULL AND NOT known.is_root AND (given.parent IS NOT NULL OR given.is_root))
+   OR (NOT known.time_is_exact AND given.committed_at IS NOT NULL)
+ORDER BY given.sha COLLATE "C"
+ON CONFLICT (project_id, sha) DO UPDATE
+SET parent = COALESCE(stored.parent, excluded.parent),
+    is_root = COALESCE(stored.parent, excluded.parent) IS NULL AND (stored.is_root OR excluded.is_root),
+    committed_at = CASE
+        WHEN stored.time_is_exact THEN stored.committed_at
+        WHEN excluded.time_is_exact THEN excluded.committed_at
+        ELSE LEAST(stored.committed_at, excluded.committed_at)
+    END,
+    time_is_exact = stored.time_is_exact OR excluded.time_is_exact;
+
+-- name: list_commits
+-- One row for each commit and branch that it has runs on. Equal times go by order of arrival, which is file order.
+SELECT commit.sha, commit.parent, commit.is_root, commit.committed_at, measured.first_run IS NOT NULL, measured.branch
+FROM store.commit
+LEFT JOIN (
+    SELECT run.commit, run.branch, min(run.id) AS first_run
+    FROM store.run
+    WHERE run.project_id = $1 AND run.kind = 'base' AND NOT run.is_withdrawn
+    GROUP BY run.commit, run.branch
+) AS measured ON measured.commit = commit.sha
+WHERE commit.project_id = $1
+ORDER BY commit.committed_at DESC NULLS LAST,
+         min(measured.first_run) OVER (PARTITION BY commit.sha) DESC,
+         commit.sha,
+         measured.first_run;

@@ -1,0 +1,25 @@
+-- name: begin
+-- Compiling pays off for none of our statements.
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL jit = off;
+SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+
+-- name: begin_migration
+-- The lock's number spells "benchgat".
+SELECT pg_advisory_xact_lock(x'62656e6368676174'::bigint);
+CREATE SCHEMA IF NOT EXISTS store;
+CREATE TABLE IF NOT EXISTS store.migration (
+    version    integer PRIMARY KEY,
+    name       text NOT NULL,
+    applied_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- name: find_schema
+SELECT to_regclass('store.migration') IS NOT NULL,
+       current_setting('server_encoding');
+
+-- name: schema_version
+SELECT max(version) FROM store.migration;
+
+-- name: record_migration
+INSERT INTO store.migration (version, name) VALUES ($1, $2);

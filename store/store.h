@@ -1,0 +1,23 @@
+/*
+ * A connection to PostgreSQL, used by one thread at a time.
+ *
+ * It keeps no session state, neither settings nor prepared statements, so it works behind a transaction
+ * pooler. A database that is away, full or read-only gives ERROR_UNAVAILABLE. No message holds a password.
+ */
+#pragma once
+
+#include "lib/core/error.h"
+
+typedef struct Store Store;
+
+/* `url` is a libpq URL or connection string. */
+bool store_open(const char *url, Store **store, Error *error);
+void store_close(Store *store); /* accepts NULL */
+
+/* False once the connection is lost or is left inside a transaction: close it and open another. */
+bool store_is_usable(const Store *store);
+
+/* What a commit acknowledges is on disk, whatever the server's default for synchronous_commit. */
+bool store_begin(Arena *arena, Store *store, Error *error);
+bool store_commit(Arena *arena, Store *store, Error *error);
+void store_rollback(Arena *arena, Store *store);
