@@ -105,9 +105,8 @@ static bool merge_base(Api *api, int64_t pr, const char *base, const char *commi
                        Error *error)
 {
     (void)pr;
-    /* Every page names the merge base, but only the first carries the diff. */
     ApiRequest request = {
-        .url = api_url(api, "/compare/%s...%s?per_page=1&page=2", http_escape(api->arena, base),
+        .url = api_url(api, "/compare/%s...%s?per_page=1", http_escape(api->arena, base),
                        http_escape(api->arena, commit)),
         .access = ACCESS_READ_COMMITS,
         .purpose = "read the merge base",
