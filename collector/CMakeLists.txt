@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(benchgate_collector STATIC ${sources})
+target_link_libraries(benchgate_collector PUBLIC benchgate_core benchgate_kernels ${CMAKE_DL_LIBS})
+# Its loops pass over whole outputs, and only -O3 vectorises them.
+set_source_files_properties(verify.c PROPERTIES COMPILE_OPTIONS -O3)
+
+add_executable(benchgate-collect main.c)
+target_link_libraries(benchgate-collect PRIVATE benchgate_collector)
+install(TARGETS benchgate-collect)

@@ -1,0 +1,62 @@
+/*
+ * What the harness needs of the thing that it measures: memory, a way to wait, and a timer.
+ *
+ * ERROR_LIMIT from any of these means that the benchmark does not fit this device, and is skipped.
+ */
+#pragma once
+
+#include "collector/options.h"
+
+enum {
+    DEVICE_TEXT_BYTES = 256
+};
+
+/* Plain data, so that it can be sent between processes. What is unknown is empty or 0. */
+typedef struct {
+    BenchgateDevice kind;
+    char name[DEVICE_TEXT_BYTES];
+    char pci_bus_id[32];
+    int compute_capability;
+    int cuda_version;      /* of the runtime: 13000 */
+    double peak_bandwidth; /* B/s */
+} DeviceInfo;
+
+typedef struct Device Device;
+struct Device {
+    DeviceInfo info;
+    void *stream;
+
+    /* If set, it is asked again and again during a wait, and ends the wait by failing. */
+    bool (*watch)(void *watched, Error *error);
+    void *watched;
+
+    bool (*allocate)(Device *device, BenchgatePlace place, size_t size, void **data, Error *error);
+    void (*release)(Device *device, BenchgatePlace place, void *data);
+
+    /* Element i becomes element_random(seed, first + i). These three have finished when they return. */
+    bool (*fill)(Device *device, const BenchgateBuffer *input, void *data, uint64_t seed, size_t first,
+                 Error *error);
+    bool (*set)(Device *device, BenchgatePlace place, void *data, int byte, size_t size, Error *error);
+    bool (*read)(Device *device, void *host, const void *data, size_t size, Error *error);
+
+    /* Waits for all that was launched. */
+    bool (*finish)(Device *device, Error *error);
+
+    /* One sample: the seconds that one run takes. `*hides_launch` asks for launch costs to be kept out of it,
+     * and is cleared, with the sample retaken, if this benchmark does not allow that. */
+    bool (*time)(Device *device, const BenchgateCall *call, bool *hides_launch, double *seconds,
+                 Error *error);
+
+    void (*close)(Device *device);
+};
+
+/* Opens what --device and --gpu ask for. */
+Device *device_open(Arena *arena, const Options *options, int local_rank, Error *error);
+
+Device *device_open_cpu(Arena *arena);
+
+/* `index` is -1 to choose by local rank. ERROR_NOT_FOUND means that the machine has no GPU. */
+Device *device_open_cuda(Arena *arena, int index, int local_rank, Error *error);
+
+/* Calls the benchmark's run function `count` times, without waiting. */
+bool device_launch(const BenchgateCall *call, int count, Error *error);

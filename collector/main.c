@@ -1,0 +1,80 @@
+/* benchgate-collect: verifies and times benchmarks, or wraps a harness, and writes a run file. */
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "collector/output.h"
+#include "collector/sweep.h"
+#include "collector/wait.h"
+#include "collector/wrap.h"
+
+enum {
+    EXIT_MEASURED = 0,
+    EXIT_BENCHMARK_FAILED = 1,
+    EXIT_ERROR = 2
+};
+
+static void out_of_memory(void)
+{
+    fputs("benchgate-collect: out of memory\n", stderr);
+    _exit(EXIT_ERROR);
+}
+
+static bool collect(Options *options, const Ranks *ranks, Record *record, Error *error)
+{
+    bool writes = ranks->rank == 0 && !options->list && !options->verify_only;
+    if (writes && options->out && !output_check(record->arena, options->out, error))
+        return false;
+    bool needs_stdout = options->list || !options->out;
+    FILE *out = needs_stdout ? output_claim_stdout(error) : stdout;
+    if (!out)
+        return false;
+
+    options->collectives |= ranks->count > 1;
+    bool ok =
+        options->command ? wrap_run(options, record, error) : sweep_run(options, ranks, out, record, error);
+    if (!ok && wait_stop_signal()) {
+        error_set(error, ERROR_UNAVAILABLE, "stopped by a signal: %s", strsignal(wait_stop_signal()));
+        if (writes && record->run.result_count > 0)
+            error_hint(error, "the run file holds what had finished");
+    }
+    if (!ok)
+        pairs_set(record->arena, &record->run.context, "incomplete",
+                  text_copy(record->arena, error->message));
+    if (writes && record->run.result_count > 0)
+        ok &= output_write(record->arena, &record->run, options->out, out, error);
+    if (needs_stdout)
+        fclose(out);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    arena_on_exhaustion(out_of_memory);
+    wait_catch_stop_signals();
+    signal(SIGCHLD, SIG_DFL); /* if a launcher left it ignored, no child's status could be read */
+
+    Record record = {.arena = arena_new()};
+    Options options;
+    Ranks ranks = {.count = 1};
+    Error error = {0};
+    bool ok = options_parse(record.arena, argv + (argc > 0), &options, &error);
+    if (ok && options.help)
+        options_print_help(stdout);
+    else if (ok)
+        ok = ranks_detect(record.arena, options.rendezvous, &ranks, &error) &&
+             collect(&options, &ranks, &record, &error);
+
+    if (!ok) {
+        if (ranks.count > 1)
+            error_prefix(&error, "rank %d", ranks.rank);
+        fprintf(stderr, "error: %s\n%s%s%s", error.message, *error.hint ? "hint: " : "", error.hint,
+                *error.hint ? "\n" : "");
+    }
+    arena_free(record.arena);
+    if (!ok)
+        return EXIT_ERROR;
+    /* Launchers end a whole job when one rank fails, which could be before rank 0 has written its file. */
+    return record.failures > 0 && (ranks.rank == 0 || options.command) ? EXIT_BENCHMARK_FAILED
+                                                                       : EXIT_MEASURED;
+}

@@ -1,0 +1,196 @@
+#include "collector/measure.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collector/collectives.h"
+#include "collector/wait.h"
+
+/* How many inputs a reference may read: some 50 ms of work, and ten times that when checking is the whole
+ * job. */
+enum {
+    USUAL_EFFORT = 1 << 23,
+    THOROUGH_EFFORT = 10 * USUAL_EFFORT,
+    MAX_BURST = 1 << 20
+};
+
+/* The flags of a vote. */
+enum {
+    WANTS_TO_STOP = 1
+};
+
+static const double burst_seconds = 0.004;
+static const double poll_seconds = 0.025;
+
+bool rig_open(Arena *arena, const Options *options, Group *group, Rig *rig, Error *error)
+{
+    *rig = (Rig){.options = options, .group = group, .info.seed = options->seed};
+    rig->device = device_open(arena, options, group->local_rank, error);
+    if (!rig->device)
+        return false;
+    rig->info.device = rig->device->info;
+    rig->sensor = sensor_open(rig->info.device.pci_bus_id);
+    rig->info.settings = sensor_settings(&rig->sensor);
+    if (!group_broadcast(group, &rig->info.seed, sizeof rig->info.seed, error))
+        return false;
+    return !options->collectives || collectives_connect(rig->device, group, &rig->info.nccl_version, error);
+}
+
+void rig_close(Rig *rig)
+{
+    collectives_disconnect();
+    if (rig->device)
+        rig->device->close(rig->device);
+    free(rig->staging.data);
+}
+
+static uint64_t subject_of(const PlanEntry *entry)
+{
+    uint64_t hash = 0;
+    for (const char *character = entry->label; *character; character++)
+        hash = hash * 131 + (unsigned char)*character;
+    return hash;
+}
+
+/* Makes one rank's skip or wrong answer everyone's. After any other failure the others may be stuck in NCCL
+ * and unable to vote; they find out when this rank hangs up. */
+static bool agree(Rig *rig, const PlanEntry *entry, bool ok, Error *error)
+{
+    if (!ok && error->kind != ERROR_LIMIT && error->kind != ERROR_CONFLICT)
+        return false;
+    Vote vote = {.subject = subject_of(entry)};
+    if (!ok)
+        vote.objection = *error;
+    if (!group_vote(rig->group, &vote, error))
+        return false;
+    *error = vote.objection;
+    return error->kind == ERROR_NONE;
+}
+
+/* A moment at which the energy counter was seen to move. */
+typedef struct {
+    double joules, time, runs;
+} EnergyStep;
+
+/*
+ * Runs back to back, to bring the clocks up. Energy is measured here and not while sampling, where the card
+ * spends much of its time flushing its cache and waiting. Only the span between two steps of the counter is
+ * of any use, so the warm-up goes on for that if time allows.
+ */
+static bool warm_up(Rig *rig, Trial *trial, double seconds, Measurement *measurement, Error *error)
+{
+    double start = wait_now();
+    double joules = sensor_energy(&rig->sensor);
+    EnergyStep first = {NAN, NAN, NAN};
+    EnergyStep last = first;
+    double runs = 0;
+    for (int burst = 1;;) {
+        double burst_start = wait_now();
+        if (!device_launch(&trial->call, burst, error))
+            return false;
+        /* Read while the card is busy: NVML can take milliseconds to answer. */
+        double reading = sensor_energy(&rig->sensor);
+        if (reading > joules)
+            *(isnan(first.joules) ? &first : &last) = (EnergyStep){reading, wait_now(), runs};
+        joules = reading;
+        if (!rig->device->finish(rig->device, error))
+            return false;
+        runs += burst;
+
+        double now = wait_now();
+        bool awaits_energy = !isnan(joules) && isnan(last.joules);
+        Vote vote = {.largest = now - burst_start};
+        vote.flags = now - start >= (awaits_energy ? seconds : seconds / 4) ? WANTS_TO_STOP : 0;
+        if (!group_vote(rig->group, &vote, error))
+            return false;
+        if (vote.flags & WANTS_TO_STOP)
+            break;
+        if (burst < MAX_BURST && (vote.largest < burst_seconds || runs < 2))
+            burst *= 2;
+    }
+    measurement->energy = (last.joules - first.joules) / (last.runs - first.runs);
+    measurement->power = (last.joules - first.joules) / (last.time - first.time);
+    return true;
+}
+
+static bool take_samples(Rig *rig, Trial *trial, const StopLimits *limits, Measurement *measurement,
+                         Error *error)
+{
+    double start = wait_now();
+    double polled = -INFINITY;
+    measurement->hides_launch = true;
+    while (measurement->stop_reason == STOP_NOT_YET) {
+        Vote slowest = {0};
+        if (!rig->device->time(rig->device, &trial->call, &measurement->hides_launch, &slowest.largest,
+                               error))
+            return false;
+        if (wait_now() - polled >= poll_seconds) {
+            telemetry_poll(&rig->sensor, &measurement->telemetry);
+            polled = wait_now();
+        }
+        if (!group_vote(rig->group, &slowest, error))
+            return false;
+        StopReason reason = stopping_add(&measurement->samples, slowest.largest, wait_now() - start, limits);
+        if (!group_broadcast(rig->group, &reason, sizeof reason, error))
+            return false;
+        measurement->stop_reason = reason;
+    }
+    return true;
+}
+
+/* One throttled or shared card slows a collective for all. */
+static bool share_disturbances(Rig *rig, Telemetry *telemetry, Error *error)
+{
+    Vote vote = {.largest = telemetry->other_processes, .flags = telemetry->reasons};
+    bool ok = group_vote(rig->group, &vote, error);
+    telemetry->other_processes = vote.largest;
+    telemetry->reasons = vote.flags;
+    return ok;
+}
+
+static bool time_trial(Rig *rig, Trial *trial, double seconds, double cutoff, Measurement *measurement,
+                       Error *error)
+{
+    StopLimits limits = {.min_time = seconds / 4, .max_time = seconds, .cutoff = cutoff};
+    measurement->telemetry = telemetry_begin(&rig->sensor, 1);
+    if (!warm_up(rig, trial, seconds, measurement, error) ||
+        !take_samples(rig, trial, &limits, measurement, error))
+        return false;
+    telemetry_end(&rig->sensor, 1, &measurement->telemetry);
+    return share_disturbances(rig, &measurement->telemetry, error);
+}
+
+void rig_measure(Rig *rig, const Request *request, Measurement *measurement)
+{
+    const Options *options = rig->options;
+    const PlanEntry *entry = request->entry;
+    double start = wait_now();
+    memset(measurement, 0, sizeof *measurement);
+    Error *error = &measurement->error;
+    bool has_time = request->budget_left > 0 || error_set(error, ERROR_LIMIT, "the time budget is spent");
+    if (!agree(rig, entry, has_time, error))
+        return;
+
+    Trial trial;
+    bool ok = trial_begin(&trial, rig->device, &entry->benchmark, rig->info.seed, rig->group->rank, error);
+    trial.spans_ranks = entry->is_collective;
+    ok = agree(rig, entry, ok, error);
+    if (ok) {
+        size_t effort = options->verify_only ? THOROUGH_EFFORT : USUAL_EFFORT;
+        ok = agree(rig, entry, verify(&trial, effort, &rig->staging, &measurement->verification, error),
+                   error);
+    }
+    if (ok && !options->verify_only) {
+        /* Warming up and sampling may each take `seconds`. */
+        double spent = wait_now() - start;
+        double seconds = fmin(options->max_time, fmax(request->share - spent, 0) / 2);
+        double cutoff = fmin(request->budget_left - spent, options->timeout / 2 + seconds);
+        ok = time_trial(rig, &trial, seconds, cutoff, measurement, error);
+    }
+    memcpy(measurement->note, trial.call.note, sizeof measurement->note - 1);
+    /* Freeing waits for the device, which after a failure may never finish. The process is about to be
+     * replaced. */
+    if (ok || error->kind == ERROR_LIMIT || error->kind == ERROR_CONFLICT)
+        trial_end(&trial);
+}

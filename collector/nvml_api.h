@@ -1,0 +1,56 @@
+/*
+ * The part of NVML that the collector uses, declared here because a CUDA install can lack nvml.h. Every
+ * function only reads. Each may be NULL, in a driver too old to have it.
+ */
+#pragma once
+
+enum {
+    NVML_API_SUCCESS = 0,
+    NVML_API_INSUFFICIENT_SIZE = 7,
+    NVML_API_CLOCK_SM = 1,
+    NVML_API_CLOCK_MEMORY = 2,
+    NVML_API_SENSOR_GPU = 0,
+    NVML_API_ECC_CORRECTED = 0,
+    NVML_API_ECC_UNCORRECTED = 1,
+    NVML_API_ECC_VOLATILE = 0,
+};
+
+/* Why the clocks are below their maximum. */
+enum {
+    NVML_API_IDLE = 0x1,
+    NVML_API_SOFTWARE_POWER_CAP = 0x4,
+    NVML_API_HARDWARE_SLOWDOWN = 0x8,
+    NVML_API_SYNC_BOOST = 0x10,
+    NVML_API_SOFTWARE_THERMAL = 0x20,
+    NVML_API_HARDWARE_THERMAL = 0x40,
+    NVML_API_POWER_BRAKE = 0x80,
+};
+
+typedef struct {
+    unsigned version; /* the struct's size, with 1 in the top byte */
+    int sensor;
+    int degrees;
+} NvmlTemperature;
+
+typedef struct {
+    unsigned pid;
+    unsigned long long used_memory;
+    unsigned gpu_instance;
+    unsigned compute_instance;
+} NvmlProcess;
+
+typedef struct {
+    int (*initialise)(void);
+    int (*driver_version)(char *text, unsigned size);
+    int (*card_by_bus_id)(const char *bus_id, void **card);
+    int (*uuid)(void *card, char *text, unsigned size);
+    int (*clock)(void *card, int which, unsigned *megahertz);
+    int (*max_clock)(void *card, int which, unsigned *megahertz);
+    int (*clock_reasons)(void *card, unsigned long long *reasons);
+    int (*temperature)(void *card, NvmlTemperature *temperature);
+    int (*old_temperature)(void *card, int sensor, unsigned *degrees);
+    int (*power_limit)(void *card, unsigned *milliwatts);
+    int (*energy)(void *card, unsigned long long *millijoules);
+    int (*ecc_errors)(void *card, int kind, int counter, unsigned long long *count);
+    int (*processes)(void *card, unsigned *count, NvmlProcess *processes);
+} NvmlApi;

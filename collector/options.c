@@ -1,0 +1,282 @@
+#include "collector/options.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/core/number.h"
+#include "lib/core/timestamp.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+enum {
+    MAX_MODEL_DIMENSION = 1 << 20
+};
+
+typedef struct {
+    Arena *arena;
+    Options *options;
+    void *field;
+    const char *value;
+} Setting;
+
+typedef struct {
+    const char *name;
+    const char *value_name; /* NULL for a switch */
+    bool (*set)(const Setting *setting, Error *error);
+    size_t field;
+    const char *help;
+} Flag;
+
+static bool set_switch(const Setting *setting, Error *error)
+{
+    (void)error;
+    *(bool *)setting->field = true;
+    return true;
+}
+
+static bool set_text(const Setting *setting, Error *error)
+{
+    (void)error;
+    *(const char **)setting->field = setting->value;
+    return true;
+}
+
+static bool add_text(const Setting *setting, Error *error)
+{
+    (void)error;
+    strings_add(setting->arena, setting->field, setting->value);
+    return true;
+}
+
+static bool set_seconds(const Setting *setting, Error *error)
+{
+    double *seconds = setting->field;
+    if (!number_parse(setting->value, seconds) || !isfinite(*seconds) || *seconds <= 0)
+        return error_set(error, ERROR_USAGE, "'%s' is not a positive number of seconds", setting->value);
+    return true;
+}
+
+static bool parse_whole(const char *text, int64_t low, int64_t high, int64_t *number, Error *error)
+{
+    if (!number_parse_integer(text, number) || *number < low || *number > high)
+        return error_set(error, ERROR_USAGE, "'%s' is not a whole number from %lld to %lld", text,
+                         (long long)low, (long long)high);
+    return true;
+}
+
+static bool set_seed(const Setting *setting, Error *error)
+{
+    return parse_whole(setting->value, 0, INT64_MAX, setting->field, error);
+}
+
+static bool set_gpu(const Setting *setting, Error *error)
+{
+    int64_t index = 0;
+    bool ok = parse_whole(setting->value, 0, 1023, &index, error);
+    setting->options->gpu = (int)index;
+    return ok;
+}
+
+/* `words` is in the order of the enum that it names. */
+static bool parse_word(const Setting *setting, const char *words, int *index, Error *error)
+{
+    Strings choices = text_split(setting->arena, words, '|');
+    for (*index = 0; (size_t)*index < choices.count; ++*index) {
+        if (text_equal(choices.items[*index], setting->value))
+            return true;
+    }
+    *index = 0;
+    return error_set(error, ERROR_USAGE, "'%s' is not one of %s", setting->value, words);
+}
+
+static bool set_device(const Setting *setting, Error *error)
+{
+    int index;
+    bool ok = parse_word(setting, "auto|cuda|cpu", &index, error);
+    setting->options->device = (DeviceChoice)index;
+    return ok;
+}
+
+static bool set_preset(const Setting *setting, Error *error)
+{
+    int index;
+    bool ok = parse_word(setting, "default|quick|full|tiny", &index, error);
+    setting->options->suite.preset = (SuitePreset)index;
+    return ok;
+}
+
+static bool set_gemm(const Setting *setting, Error *error)
+{
+    int index;
+    bool ok = parse_word(setting, "tuned|naive", &index, error);
+    setting->options->suite.naive_gemm = index == 1;
+    return ok;
+}
+
+static bool add_model(const Setting *setting, bool causal, Error *error)
+{
+    Strings parts = text_split(setting->arena, setting->value, ',');
+    if (parts.count != 4 && parts.count != 5)
+        return error_set(error, ERROR_USAGE, "'%s' is not BATCH,SEQUENCE,HEADS,HEAD_SIZE[,TENSOR_PARALLEL]",
+                         setting->value);
+    int64_t dims[5] = {[4] = 1};
+    for (size_t i = 0; i < parts.count; i++) {
+        if (!parse_whole(parts.items[i], 1, MAX_MODEL_DIMENSION, &dims[i], error))
+            return false;
+    }
+    /* This bounds every buffer's element count, so none can overflow. */
+    double hidden = (double)dims[2] * (double)dims[3];
+    if (hidden > MAX_MODEL_DIMENSION ||
+        (double)dims[0] * (double)dims[1] * (double)(dims[1] + 4) * hidden > 1e18)
+        return error_set(error, ERROR_USAGE, "'%s' is too large for any GPU", setting->value);
+    if (dims[2] % dims[4] != 0)
+        return error_set(error, ERROR_USAGE, "%s heads cannot be shared evenly by %s GPUs", parts.items[2],
+                         parts.items[4]);
+
+    SuiteOptions *suite = &setting->options->suite;
+    ModelShape *models =
+        arena_grow(setting->arena, (void *)suite->models, suite->model_count + 1, sizeof *models);
+    models[suite->model_count++] = (ModelShape){dims[0], dims[1], dims[2], dims[3], dims[4], causal};
+    suite->models = models;
+    return true;
+}
+
+static bool add_bert(const Setting *setting, Error *error)
+{
+    return add_model(setting, false, error);
+}
+
+static bool add_gpt(const Setting *setting, Error *error)
+{
+    return add_model(setting, true, error);
+}
+
+static const Flag flags[] = {
+    {"out", "FILE", set_text, offsetof(Options, out), "write the run file here (default: standard output)"},
+    {"testbed", "NAME", set_text, offsetof(Options, testbed), "default: the device's model and count"},
+    {"device", "KIND", set_device, 0, "auto (default), cuda or cpu"},
+    {"gpu", "INDEX", set_gpu, 0, "which visible GPU (default: the local rank)"},
+    {"preset", "NAME", set_preset, 0, "default, quick, full or tiny"},
+    {"bert", "B,S,H,D[,TP]", add_bert, 0, "a model's batch, sequence, heads and head size; repeatable"},
+    {"gpt", "B,S,H,D[,TP]", add_gpt, 0, "likewise, with a causal mask and decoding shapes"},
+    {"gemm", "KIND", set_gemm, 0, "tuned (default) or naive: a real slowdown, to try a gate with"},
+    {"collectives", NULL, set_switch, offsetof(Options, collectives),
+     "measure NCCL (default with several ranks)"},
+    {"load", "LIBRARY", add_text, offsetof(Options, libraries),
+     "measure this library's benchmarks; repeatable"},
+    {"filter", "REGEX", set_text, offsetof(Options, filter), "only those whose line in --list matches"},
+    {"only", "FILE", set_text, offsetof(Options, only), "only these series (default: $BENCHGATE_SUSPECTS)"},
+    {"list", NULL, set_switch, offsetof(Options, list), "print the benchmarks and measure nothing"},
+    {"verify-only", NULL, set_switch, offsetof(Options, verify_only),
+     "check answers more deeply; time nothing"},
+    {"budget", "SECONDS", set_seconds, offsetof(Options, budget), "fit the whole run into this time"},
+    {"max-time", "SECONDS", set_seconds, offsetof(Options, max_time),
+     "sample one benchmark for (default 0.25)"},
+    {"timeout", "SECONDS", set_seconds, offsetof(Options, timeout),
+     "give up on a benchmark or rank (default 120)"},
+    {"seed", "N", set_seed, offsetof(Options, seed), "of the random inputs (default: a new one each run)"},
+    {"rendezvous", "HOST:PORT", set_text, offsetof(Options, rendezvous), "where rank 0 waits for the others"},
+    {"time-as", "NAME", set_text, offsetof(Options, time_as), "gate on COMMAND's wall time, under this name"},
+    {"in-process", NULL, set_switch, offsetof(Options, in_process), "use no child process: for debuggers"},
+    {"quiet", NULL, set_switch, offsetof(Options, quiet), "print only skips and failures"},
+    {"help", NULL, set_switch, offsetof(Options, help), "print this"},
+};
+
+static const Flag *find_flag(Arena *arena, const char *argument, Error *error)
+{
+    if (!text_starts_with(argument, "--")) {
+        error_set(error, ERROR_USAGE, "unexpected argument '%s'", argument);
+        error_hint(error, "a command to wrap goes after '--'; see --help");
+        return NULL;
+    }
+    const char *name = text_slice(arena, argument + 2, strcspn(argument + 2, "="));
+    const char *names[COUNT(flags)];
+    for (size_t i = 0; i < COUNT(flags); i++) {
+        if (text_equal(flags[i].name, name))
+            return &flags[i];
+        names[i] = flags[i].name;
+    }
+    error_set(error, ERROR_USAGE, "unknown flag '--%s'", name);
+    const char *near = text_suggest(name, names, COUNT(flags));
+    error_hint(error, "%s", near ? text_format(arena, "did you mean '--%s'?", near) : "see --help");
+    return NULL;
+}
+
+/* Moves the cursor past a value that stands in an argument of its own. */
+static bool parse_flag(Arena *arena, char ***cursor, Options *options, Error *error)
+{
+    const Flag *flag = find_flag(arena, **cursor, error);
+    if (!flag)
+        return false;
+    const char *equals = strchr(**cursor, '=');
+    Setting setting = {arena, options, (char *)options + flag->field, equals ? equals + 1 : NULL};
+    if (flag->value_name && !equals)
+        setting.value = *++*cursor;
+
+    if (flag->value_name && text_is_empty(setting.value))
+        error_set(error, ERROR_USAGE, "the value is missing");
+    else if (!flag->value_name && equals)
+        error_set(error, ERROR_USAGE, "this flag takes no value");
+    else if (flag->set(&setting, error))
+        return true;
+    error_prefix(error, "--%s", flag->name);
+    return error_hint(error, "--%s%s%s: %s", flag->name, flag->value_name ? " " : "",
+                      text_or(flag->value_name, ""), flag->help);
+}
+
+static bool check_command(const Options *options, Error *error)
+{
+    if (!options->command && options->time_as)
+        error_set(error, ERROR_USAGE, "--time-as needs a command");
+    else if (options->command && !options->command[0])
+        error_set(error, ERROR_USAGE, "no command after '--'");
+    else if (options->command && (options->list || options->verify_only || options->filter ||
+                                  options->libraries.count > 0 || options->collectives))
+        error_set(error, ERROR_USAGE,
+                  "a command runs in place of the benchmarks, so none can be chosen beside it");
+    else
+        return true;
+    return error_hint(error, "for example: benchgate collect --time-as training -- python train.py");
+}
+
+bool options_parse(Arena *arena, char **arguments, Options *options, Error *error)
+{
+    *options = (Options){
+        .gpu = -1,
+        .only = text_or(getenv("BENCHGATE_SUSPECTS"), NULL),
+        .testbed = text_or(getenv("BENCHGATE_TESTBED"), NULL),
+        .rendezvous = text_or(getenv("BENCHGATE_RENDEZVOUS"), NULL),
+        .budget = INFINITY,
+        .max_time = 0.25,
+        .timeout = 120,
+        .seed = (uint64_t)(timestamp_now() ^ getpid()) & UINT32_MAX,
+    };
+    for (char **cursor = arguments; *cursor && !options->command; cursor++) {
+        if (text_equal(*cursor, "--"))
+            options->command = cursor + 1;
+        else if (!parse_flag(arena, &cursor, options, error))
+            return false;
+    }
+    return check_command(options, error);
+}
+
+void options_print_help(FILE *out)
+{
+    fputs("usage: benchgate-collect [FLAG]... [-- COMMAND [ARGUMENT]...]\n\n"
+          "Verifies and times GPU kernels, or the CPU's where there is no GPU, and writes a run file.\n"
+          "With a COMMAND, runs that instead and records the GPUs' telemetry meanwhile.\n\n",
+          out);
+    for (const Flag *flag = flags; flag < flags + COUNT(flags); flag++)
+        fprintf(out, "  --%s %-*s %s\n", flag->name, 21 - (int)strlen(flag->name),
+                text_or(flag->value_name, ""), flag->help);
+    fputs("\nexamples:\n"
+          "  benchgate-collect --out run.json\n"
+          "  benchgate-collect --gpt 4,2048,40,128 --filter '^gemm .*gpt'\n"
+          "  benchgate-collect --load ./libmykernels.so\n"
+          "  srun -N2 --ntasks-per-node 8 benchgate-collect --out nccl.json\n"
+          "  benchgate-collect --time-as training -- python train.py\n\n"
+          "exit status: 0 measured; 1 the run holds a failed benchmark; 2 error\n",
+          out);
+}

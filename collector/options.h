@@ -1,0 +1,46 @@
+/* The command line of benchgate-collect. */
+#pragma once
+
+#include <stdio.h>
+
+#include "kernels/suite.h"
+#include "lib/core/error.h"
+#include "lib/core/text.h"
+
+typedef enum {
+    CHOICE_AUTO,
+    CHOICE_CUDA,
+    CHOICE_CPU,
+} DeviceChoice;
+
+/* What was not given is NULL, false or the default that --help names. */
+typedef struct {
+    const char *out;
+    const char *testbed;
+    DeviceChoice device;
+    int gpu; /* -1: by local rank */
+
+    SuiteOptions suite;
+    Strings libraries;
+    const char *filter;
+    const char *only;
+    bool collectives;
+
+    double budget; /* INFINITY: none */
+    double max_time;
+    double timeout;
+    uint64_t seed;
+    const char *rendezvous;
+
+    char **command; /* what follows `--`; ends with NULL */
+    const char *time_as;
+
+    bool list;
+    bool verify_only;
+    bool in_process;
+    bool quiet;
+    bool help;
+} Options;
+
+bool options_parse(Arena *arena, char **arguments, Options *options, Error *error);
+void options_print_help(FILE *out);

@@ -1,0 +1,9 @@
+/* `-- COMMAND`: runs someone else's harness, and records its wall time and what the visible GPUs went
+ * through. */
+#pragma once
+
+#include "collector/record.h"
+
+/* A command that fails, or outlasts the budget, is a failed result. One that cannot be started is an error.
+ */
+bool wrap_run(const Options *options, Record *record, Error *error);
