@@ -8,9 +8,7 @@
 typedef float Floats __attribute__((vector_size(16), may_alias));
 
 enum {
-    LANES = sizeof(Floats) / sizeof(float),
-    TILE_ROWS = 2,
-    TILE_COLUMNS = 4
+    LANES = sizeof(Floats) / sizeof(float)
 };
 
 static const char *run_copy(const BenchgateCall *call)
@@ -31,28 +29,17 @@ static const char *run_triad(const BenchgateCall *call)
     return NULL;
 }
 
-/* Keeps a tile of sums in registers, so that each vector loaded is used more than once. */
-static void multiply_tile(const Floats *a, const Floats *b, float *d, GemmShape shape)
+/* One chain of additions, so its speed is set by their latency. A tiled product would be faster, but its time
+ * doubles whenever a neighbour uses the core's other hardware thread, and this one's hardly moves. */
+static float dot(const Floats *a, const Floats *b, size_t vectors)
 {
-    size_t depth = shape.k / LANES;
-    Floats sums[TILE_ROWS][TILE_COLUMNS] = {0};
-    for (size_t i = 0; i < depth; i++) {
-#pragma GCC unroll 4
-        for (size_t row = 0; row < TILE_ROWS; row++) {
-#pragma GCC unroll 4
-            for (size_t column = 0; column < TILE_COLUMNS; column++)
-                sums[row][column] += a[row * depth + i] * b[column * depth + i];
-        }
-    }
-    for (size_t row = 0; row < TILE_ROWS; row++) {
-        for (size_t column = 0; column < TILE_COLUMNS; column++) {
-            Floats sum = sums[row][column];
-            d[row * shape.n + column] = sum[0] + sum[1] + sum[2] + sum[3];
-        }
-    }
+    Floats sum = {0};
+    for (size_t i = 0; i < vectors; i++)
+        sum += a[i] * b[i];
+    return sum[0] + sum[1] + sum[2] + sum[3];
 }
 
-/* Every dimension is a multiple of 4. */
+/* k is a multiple of LANES. */
 static const char *run_gemm(const BenchgateCall *call)
 {
     GemmShape shape = gemm_shape_of(call->benchmark);
@@ -60,9 +47,9 @@ static const char *run_gemm(const BenchgateCall *call)
     const Floats *b = call->buffers[GEMM_B];
     float *d = call->buffers[GEMM_D];
     size_t depth = shape.k / LANES;
-    for (size_t row = 0; row < shape.m; row += TILE_ROWS) {
-        for (size_t column = 0; column < shape.n; column += TILE_COLUMNS)
-            multiply_tile(a + row * depth, b + column * depth, d + row * shape.n + column, shape);
+    for (size_t row = 0; row < shape.m; row++) {
+        for (size_t column = 0; column < shape.n; column++)
+            d[row * shape.n + column] = dot(a + row * depth, b + column * depth, depth);
     }
     return NULL;
 }
@@ -98,20 +85,17 @@ void suite_add_cpu(BenchgateRegistry *registry, const SuiteOptions *options)
      */
     static const struct {
         size_t bytes;
-        size_t sides[4]; /* ends with 0 */
+        GemmShape gemm;
     } presets[] = {
-        [SUITE_DEFAULT] = {64 << 20, {144, 400}},
-        [SUITE_QUICK] = {128 << 10, {144}},
-        [SUITE_FULL] = {256 << 20, {144, 400, 1040}},
-        [SUITE_TINY] = {4112, {20}},
+        [SUITE_DEFAULT] = {64 << 20, {256, 256, 256, 1}},
+        [SUITE_QUICK] = {128 << 10, {16, 16, 4096, 1}},
+        [SUITE_FULL] = {256 << 20, {512, 512, 512, 1}},
+        [SUITE_TINY] = {4112, {5, 7, 20, 1}},
     };
     size_t bytes = presets[options->preset].bytes;
     add(registry, stream_copy_benchmark(BENCHGATE_FP32, bytes), run_copy);
     if (options->preset != SUITE_QUICK)
         add(registry, stream_triad_benchmark(BENCHGATE_FP32, bytes), run_triad);
-    for (const size_t *side = presets[options->preset].sides; *side; side++) {
-        GemmShape square = {*side, *side, *side, 1};
-        add(registry, gemm_benchmark(BENCHGATE_FP32, square, NULL),
-            options->naive_gemm ? run_naive_gemm : run_gemm);
-    }
+    add(registry, gemm_benchmark(BENCHGATE_FP32, presets[options->preset].gemm, NULL),
+        options->naive_gemm ? run_naive_gemm : run_gemm);
 }
