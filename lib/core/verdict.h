@@ -34,8 +34,15 @@ typedef struct {
     double value;
     double change;     /* signed, as a fraction of the baseline */
     double detectable; /* the smallest change that would have been caught, as a fraction */
+    double noise;      /* the usual spread from run to run, as a fraction */
     size_t points;     /* of history */
+    int runs;          /* of the candidate */
     const char *reason;
+
+    /* The newest points of the history, then the candidate's runs. Kept only for series that stand out. */
+    const double *trend;
+    size_t trend_count;
+    size_t trend_history_count;
 } SeriesVerdict;
 
 typedef struct {
@@ -43,6 +50,9 @@ typedef struct {
     int exit_code; /* 0, 1 or 3, after the policy's on_inconclusive and on_no_baseline */
     int runs;      /* the most that any series had */
     int max_runs;
+    double false_alarms;     /* the share of innocent PRs that these thresholds are set to fail */
+    bool needs_other_runner; /* inconclusive, and another run on the same runner cannot make it fail */
+    Strings awaited;         /* suites and shards that have not come, such as "shard 2/4 of suite 'gemm'" */
     Notes notes;
     SeriesVerdict *series; /* worst first */
     size_t series_count;
@@ -62,3 +72,11 @@ const char *outcome_name(Outcome outcome);
 bool outcome_parse(const char *name, Outcome *outcome);
 const char *series_status_name(SeriesStatus status);
 bool series_status_parse(const char *name, SeriesStatus *status);
+
+/* A series of this status with no numbers yet. */
+SeriesVerdict series_verdict_new(const Series *series, SeriesStatus status);
+
+size_t verdict_count(const Verdict *verdict, SeriesStatus status);
+
+/* The size of a fraction for people, without its sign: "12%", "0.4%". */
+char *verdict_percent(Arena *arena, double fraction);

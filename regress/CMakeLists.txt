@@ -1,0 +1,1 @@
+benchgate_library(regress LINKS benchgate_core)

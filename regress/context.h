@@ -1,0 +1,18 @@
+/* What a run's context means for the verdict: a disturbed measurement, or a machine that changed. */
+#pragma once
+
+#include "regress/judge.h"
+
+bool context_is_disturbed(const Run *run, const Result *result);
+
+/* In words, such as "throttled: thermal". NULL when the measurement was not disturbed. */
+const char *context_disturbance(Arena *arena, const Run *run, const Result *result);
+
+/* The machine that measured, or NULL if it is unknown. */
+const char *context_runner(const Run *run);
+
+/* Notes each driver, image, clock and power limit that differs from the last base run's. */
+void context_note_changes(Arena *arena, const Evidence *evidence, Notes *notes);
+
+/* The testbed of a run's first result, or NULL. */
+const char *context_testbed(const Run *run);

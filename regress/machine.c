@@ -1,0 +1,199 @@
+#include "regress/machine.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "regress/judge.h"
+#include "regress/quantile.h"
+
+enum {
+    PEERS = 8,
+    PANEL = 128,        /* peers come from this many series at most, which keeps the cost linear */
+    FEWEST_POINTS = 20, /* correlations over fewer are mostly chance */
+};
+
+static const double NORMAL_95 = 1.6449;
+static const double CLIP = 3; /* standard deviations; one shared spike must not make two series peers */
+static const double LEAST_CORRELATION = 0.3;
+static const double LEAST_SPREAD = 0.001;
+static const double TRIM = 0.25; /* of the peers' weight at each end, as a peer may itself have changed */
+
+/* A series' history, made comparable with the others'. */
+typedef struct {
+    MachineSeries *series;
+    double spread;
+    double energy;                       /* the sum of the squared scores */
+    double scores[JUDGE_HISTORY_POINTS]; /* clipped residuals over the spread; 0 in a gap */
+} Member;
+
+typedef struct {
+    const Member *members[PANEL];
+    size_t count;
+    double scores[JUDGE_HISTORY_POINTS][PANEL]; /* by run, so that the inner loop vectorises */
+} Panel;
+
+typedef struct {
+    const double *residuals;
+    double correlation;
+    double slope;
+    double weight;
+} Peer;
+
+typedef struct {
+    Peer items[PEERS]; /* best first */
+    size_t count;
+} Peers;
+
+typedef struct {
+    double share;
+    double weight;
+} Opinion;
+
+static bool standardise(Member *member, MachineSeries *series, size_t history_runs)
+{
+    double sizes[JUDGE_HISTORY_POINTS];
+    size_t points = 0;
+    for (size_t run = 0; run < history_runs; run++) {
+        if (!isnan(series->residuals[run]))
+            sizes[points++] = fabs(series->residuals[run]);
+    }
+    if (points < FEWEST_POINTS)
+        return false;
+
+    *member = (Member){.series = series};
+    member->spread = hypot(quantile_in_place(sizes, points, 0.9) / NORMAL_95, LEAST_SPREAD);
+    for (size_t run = 0; run < history_runs; run++) {
+        const double score = series->residuals[run] / member->spread;
+        if (isnan(score))
+            continue;
+        member->scores[run] = fabs(score) > CLIP ? copysign(CLIP, score) : score;
+        member->energy += member->scores[run] * member->scores[run];
+    }
+    return member->energy > 1e-6;
+}
+
+static int compare_spreads(const void *left, const void *right)
+{
+    const Member *a = *(const Member *const *)left;
+    const Member *b = *(const Member *const *)right;
+    return (a->spread > b->spread) - (a->spread < b->spread);
+}
+
+/* Chosen by the data rather than by name or place, evenly from the quietest series to the noisiest. */
+static Panel *choose_panel(Arena *scratch, const Member *members, size_t count, size_t history_runs)
+{
+    const Member **sorted = arena_array(scratch, count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &members[i];
+    qsort(sorted, count, sizeof *sorted, compare_spreads);
+
+    Panel *panel = arena_alloc(scratch, sizeof *panel);
+    panel->count = count < PANEL ? count : PANEL;
+    for (size_t seat = 0; seat < panel->count; seat++) {
+        panel->members[seat] = sorted[seat * count / panel->count];
+        for (size_t run = 0; run < history_runs; run++)
+            panel->scores[run][seat] = panel->members[seat]->scores[run];
+    }
+    return panel;
+}
+
+static void keep_if_better(Peers *peers, const Peer *peer)
+{
+    if (peers->count == PEERS && peer->correlation <= peers->items[PEERS - 1].correlation)
+        return;
+    size_t place = peers->count < PEERS ? peers->count++ : PEERS - 1;
+    for (; place > 0 && peers->items[place - 1].correlation < peer->correlation; place--)
+        peers->items[place] = peers->items[place - 1];
+    peers->items[place] = *peer;
+}
+
+static Peers find_peers(const Member *member, const Panel *panel, size_t history_runs)
+{
+    double products[PANEL] = {0};
+    for (size_t run = 0; run < history_runs; run++) {
+        const double score = member->scores[run];
+        for (size_t seat = 0; seat < PANEL; seat++)
+            products[seat] += score * panel->scores[run][seat];
+    }
+
+    Peers peers = {0};
+    for (size_t seat = 0; seat < panel->count; seat++) {
+        const Member *other = panel->members[seat];
+        const double correlation = products[seat] / sqrt(member->energy * other->energy);
+        if (other == member || correlation <= 0)
+            continue;
+        const double explained = correlation * correlation;
+        const double slope = products[seat] / other->energy * member->spread / other->spread;
+        /* With no slope above 1, slowing a whole run never lowers what is left after the share. */
+        const Peer peer = {
+            .residuals = other->series->residuals,
+            .correlation = correlation,
+            .slope = correlation > LEAST_CORRELATION ? fmin(slope, 1) : 0,
+            .weight = explained / (1.02 - explained),
+        };
+        keep_if_better(&peers, &peer);
+    }
+    return peers;
+}
+
+/* The weighted mean of the middle half of the peers' opinions. */
+static double read_share(const Peers *peers, size_t run)
+{
+    Opinion opinions[PEERS];
+    size_t count = 0;
+    double present = 0;
+    double absent = 0;
+    for (size_t i = 0; i < peers->count; i++) {
+        const Peer *peer = &peers->items[i];
+        const Opinion opinion = {peer->slope * peer->residuals[run], peer->weight};
+        if (isnan(opinion.share)) {
+            absent += peer->weight;
+            continue;
+        }
+        present += peer->weight;
+        size_t place = count++;
+        for (; place > 0 && opinions[place - 1].share > opinion.share; place--)
+            opinions[place] = opinions[place - 1];
+        opinions[place] = opinion;
+    }
+    if (present <= absent)
+        return NAN;
+
+    const double low = TRIM * present;
+    const double high = present - low;
+    double passed = 0;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double from = passed > low ? passed : low;
+        passed += opinions[i].weight;
+        const double to = passed < high ? passed : high;
+        if (to > from)
+            sum += (to - from) * opinions[i].share;
+    }
+    return sum / (high - low);
+}
+
+void machine_estimate(Arena *scratch, MachineSeries *series, size_t count, size_t history_runs,
+                      size_t candidate_runs)
+{
+    const size_t runs = history_runs + candidate_runs;
+    Member *members = arena_array(scratch, count, sizeof *members);
+    size_t member_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t run = 0; run < runs; run++)
+            series[i].shares[run] = NAN;
+        member_count += standardise(&members[member_count], &series[i], history_runs);
+    }
+    if (member_count < 2)
+        return;
+
+    const Panel *panel = choose_panel(scratch, members, member_count, history_runs);
+    for (size_t i = 0; i < member_count; i++) {
+        const Peers peers = find_peers(&members[i], panel, history_runs);
+        if (peers.count == 0 || peers.items[0].slope == 0)
+            continue;
+        for (size_t run = 0; run < runs; run++)
+            members[i].series->shares[run] = read_share(&peers, run);
+    }
+}

@@ -1,0 +1,20 @@
+/*
+ * The machine's share in each measurement. A slow runner, a hot card or a busy neighbour moves many series
+ * together, so each series learns from the history which others move with it, and reads the state of the
+ * machine off those peers. Its own value never enters its own share.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#include "lib/core/arena.h"
+
+/* One series in a group that is measured together. NaN marks a run that did not measure it. */
+typedef struct {
+    const double *residuals; /* distances from its level: one for each history run, then each candidate run */
+    double *shares;          /* filled in, laid out likewise; NaN where its peers cannot tell */
+} MachineSeries;
+
+/* Takes time in proportion to the number of series. Their order makes no difference. */
+void machine_estimate(Arena *scratch, MachineSeries *series, size_t count, size_t history_runs,
+                      size_t candidate_runs);

@@ -1,0 +1,16 @@
+/* Order statistics of short arrays, without allocating. There must be at least one value, and no NaN. */
+#pragma once
+
+#include <stddef.h>
+
+/* Interpolates between the two nearest values. Reorders `values`. */
+double quantile_in_place(double *values, size_t count, double share);
+
+/* Of at most JUDGE_HISTORY_POINTS values, which keep their order. */
+double quantile_of(const double *values, size_t count, double share);
+
+/*
+ * How far each value lies from the median of its 14 nearest neighbours. That median follows a lasting step,
+ * so a step leaves small residuals and a spike a large one. Needs two values or more.
+ */
+void quantile_residuals(const double *values, size_t count, double *residuals);

@@ -1,0 +1,23 @@
+/* The policy's fixed rules, which need no statistics. */
+#pragma once
+
+#include "regress/model.h"
+
+/* Whether `value` is further from `reference` than the share and the absolute amount, which may be NaN,
+ * allow. */
+bool rules_exceed(const Track *track, double reference, double value, double share, double absolute);
+
+/* "5%", "0.2" or "5% plus 0.2": the share, and the absolute tolerance of the track. */
+const char *rules_describe_tolerance(Arena *arena, const Track *track, double share);
+
+/* `tolerance` and `doubt`, against the baseline. */
+void rules_check_tolerance(Arena *arena, const Policy *policy, const Model *model);
+
+/* `floor` and `ceiling`. */
+void rules_check_bounds(Arena *arena, const Policy *policy, Track *track);
+
+/* An output's digest, against the newest base run's. */
+void rules_check_digest(Arena *arena, Track *track);
+
+/* `same_across`: series that differ only in those params must agree with the first of them. */
+void rules_check_same_across(Arena *arena, Tracks *tracks, Notes *notes);

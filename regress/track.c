@@ -1,0 +1,238 @@
+#include "regress/track.h"
+
+#include <math.h>
+
+#include "regress/context.h"
+#include "regress/quantile.h"
+
+Track *tracks_find(Tracks *tracks, const Series *series)
+{
+    size_t number = 0;
+    return series_index_find(&tracks->index, series, &number) ? &tracks->items[number] : NULL;
+}
+
+Track *tracks_add(Arena *arena, Tracks *tracks, const Policy *policy, const Series *series)
+{
+    const size_t number = series_index_add(&tracks->index, series);
+    if (number == tracks->count) {
+        tracks->items = arena_grow(arena, tracks->items, tracks->count + 1, sizeof *tracks->items);
+        tracks->items[tracks->count++] = (Track){
+            .series = *series,
+            .policy = policy_for_series(policy, series),
+            .verdict = series_verdict_new(series, STATUS_NEW),
+        };
+    }
+    return &tracks->items[number];
+}
+
+static bool has_value(const Result *result)
+{
+    return !result->error && isfinite(result->value);
+}
+
+static void add_candidate_run(Arena *arena, Tracks *tracks, const Evidence *evidence, size_t number)
+{
+    const Run *run = &evidence->candidate.items[number];
+    for (size_t i = 0; i < run->result_count; i++) {
+        const Result *result = &run->results[i];
+        Track *track = tracks_add(arena, tracks, evidence->policy, &result->series);
+        if (result->error) {
+            track->error = track->error ? track->error : result->error;
+            continue;
+        }
+        track->runs = arena_grow(arena, track->runs, track->run_count + 1, sizeof *track->runs);
+        track->runs[track->run_count++] = (Measurement){
+            .result = result,
+            .run = run,
+            .run_number = number,
+            .disturbance = context_disturbance(arena, run, result),
+        };
+    }
+}
+
+static void append_point(Arena *arena, Track *track, const Result *result, size_t run)
+{
+    if (!has_value(result) || track->history_count == JUDGE_HISTORY_POINTS)
+        return;
+    track->history = arena_grow(arena, track->history, track->history_count + 1, sizeof *track->history);
+    track->history[track->history_count++] = (Point){result, run};
+}
+
+/* Called newest first, which is why the points are reversed afterwards. */
+static void add_base_result(Arena *arena, Track *track, const Result *result, size_t run)
+{
+    if (!track->last_base || (track->last_base->error && !result->error && track->error == NULL))
+        track->last_base = result;
+    if (text_equal(result->series.unit, track->series.unit))
+        append_point(arena, track, result, run);
+}
+
+static void reverse_history(Track *track)
+{
+    for (size_t i = 0; i < track->history_count / 2; i++) {
+        const Point swapped = track->history[i];
+        track->history[i] = track->history[track->history_count - 1 - i];
+        track->history[track->history_count - 1 - i] = swapped;
+    }
+}
+
+/* A throttled night would excuse a slow PR. Where throttling is the rule, though, it is the baseline. */
+static void drop_disturbed_points(Track *track, const Runs *history)
+{
+    bool is_disturbed[JUDGE_HISTORY_POINTS];
+    size_t disturbed = 0;
+    for (size_t i = 0; i < track->history_count; i++) {
+        const Point *point = &track->history[i];
+        is_disturbed[i] = context_is_disturbed(&history->items[point->run], point->result);
+        disturbed += is_disturbed[i];
+    }
+    const size_t count = track->history_count;
+    const bool is_lasting = count >= 2 && is_disturbed[count - 1] && is_disturbed[count - 2];
+    if (disturbed == 0 || 2 * disturbed >= count || is_lasting)
+        return;
+    track->history_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_disturbed[i])
+            track->history[track->history_count++] = track->history[i];
+    }
+}
+
+static void add_history(Arena *arena, Tracks *tracks, const Runs *history)
+{
+    for (size_t number = history->count; number-- > 0;) {
+        const Run *run = &history->items[number];
+        for (size_t i = 0; i < run->result_count; i++) {
+            Track *track = tracks_find(tracks, &run->results[i].series);
+            if (track)
+                add_base_result(arena, track, &run->results[i], number);
+        }
+    }
+    for (size_t i = 0; i < tracks->count; i++) {
+        reverse_history(&tracks->items[i]);
+        drop_disturbed_points(&tracks->items[i], history);
+    }
+}
+
+static void pair_result(Track *track, const Origin *origin, const Result *base)
+{
+    for (size_t i = 0; i < track->run_count; i++) {
+        Measurement *measurement = &track->runs[i];
+        const Origin *own = &measurement->run->origin;
+        if (!measurement->paired && own->rerun == origin->rerun && text_equal(own->job, origin->job)) {
+            measurement->paired = base;
+            return;
+        }
+    }
+}
+
+static void add_paired_run(Arena *arena, Tracks *tracks, const Run *run)
+{
+    for (size_t i = 0; i < run->result_count; i++) {
+        const Result *base = &run->results[i];
+        Track *track = tracks_find(tracks, &base->series);
+        if (!track || base->error || !text_equal(base->series.unit, track->series.unit))
+            continue;
+        if (!track->last_base)
+            track->last_base = base;
+        if (!has_value(base))
+            continue;
+        pair_result(track, &run->origin, base);
+        if (track->history_count == 0 || track->is_history_paired) {
+            track->is_history_paired = true;
+            append_point(arena, track, base, 0);
+        }
+    }
+}
+
+static void mark_shift(Track *track, const Runs *history, const char *commit)
+{
+    size_t run = 0;
+    while (run < history->count && !text_equal(history->items[run].origin.commit, commit))
+        run++;
+    for (size_t i = 0; i < track->history_count && !track->is_history_paired; i++) {
+        if (track->history[i].run >= run) {
+            track->shift = i > track->shift ? i : track->shift;
+            return;
+        }
+    }
+}
+
+static double median_of_runs(Arena *arena, const Track *track)
+{
+    double *values = arena_array(arena, track->run_count, sizeof *values);
+    for (size_t i = 0; i < track->run_count; i++)
+        values[i] = track->runs[i].result->value;
+    return quantile_in_place(values, track->run_count, 0.5);
+}
+
+Tracks tracks_gather(Arena *arena, const Evidence *evidence)
+{
+    Tracks tracks = {.index = series_index_new(arena)};
+    const Runs *candidate = &evidence->candidate;
+    for (size_t i = 0; i < candidate->count; i++) {
+        if (candidate->items[i].origin.kind != RUN_PAIRED)
+            add_candidate_run(arena, &tracks, evidence, i);
+    }
+    add_history(arena, &tracks, &evidence->history);
+    for (size_t i = 0; i < candidate->count; i++) {
+        if (candidate->items[i].origin.kind == RUN_PAIRED)
+            add_paired_run(arena, &tracks, &candidate->items[i]);
+    }
+    for (size_t i = 0; i < evidence->shift_count; i++) {
+        Track *track = tracks_find(&tracks, &evidence->shifts[i].series);
+        if (track)
+            mark_shift(track, &evidence->history, evidence->shifts[i].commit);
+    }
+    for (size_t i = 0; i < tracks.count; i++) {
+        Track *track = &tracks.items[i];
+        if (track->last_base && track->last_base->series.better != BETTER_NONE)
+            track->series.better = track->last_base->series.better;
+        track->verdict.series = track->series;
+        track->verdict.points = track->history_count;
+        track->verdict.runs = (int)track->run_count;
+        track->verdict.value = track_has_values(track) ? median_of_runs(arena, track) : NAN;
+    }
+    return tracks;
+}
+
+bool track_has_values(const Track *track)
+{
+    for (size_t i = 0; i < track->run_count; i++) {
+        if (!has_value(track->runs[i].result))
+            return false;
+    }
+    return track->run_count > 0;
+}
+
+bool track_is_speed(const Track *track)
+{
+    return !text_equal(track->series.unit, "B") && !text_equal(text_or(track->series.unit, "1"), "1");
+}
+
+const Result *track_newest_point(const Track *track)
+{
+    return track->history[track->history_count - 1].result;
+}
+
+bool track_is_two_sided(const Track *track)
+{
+    return track->policy.limits.two_sided == POLICY_YES || track->series.better == BETTER_NONE;
+}
+
+void track_set_baseline(Track *track, double baseline)
+{
+    SeriesVerdict *verdict = &track->verdict;
+    const double change = verdict->value == baseline ? 0 : (verdict->value - baseline) / fabs(baseline);
+    verdict->baseline = baseline;
+    verdict->change = isfinite(change) ? change : NAN;
+}
+
+bool track_conclude(Track *track, SeriesStatus status, const char *reason)
+{
+    const bool is_first = text_is_empty(track->verdict.reason);
+    if (!is_first && status >= track->verdict.status)
+        return false;
+    track->verdict.status = status;
+    track->verdict.reason = reason;
+    return true;
+}

@@ -1,0 +1,1 @@
+benchgate_library(reports LINKS benchgate_core)

@@ -1,0 +1,222 @@
+#include <math.h>
+#include <string.h>
+
+#include "lib/core/units.h"
+#include "reports/markdown_escape.h"
+#include "reports/report.h"
+#include "reports/summary.h"
+
+enum {
+    OPEN_ROWS = 10,        /* more than this on show, and the reviews get pushed off the screen */
+    OPEN_IMPROVEMENTS = 5, /* of those */
+    FOLDED_ROWS = 200,     /* nobody reads further, and hosts render long tables slowly */
+    MOST_NOTES = 12,
+    NAME_BYTES = 160,
+    UNIT_BYTES = 60,
+    SENTENCE_BYTES = 500,
+    FOLD_RESERVE = 250, /* for a fold's summary, its count of rows left out, and its end */
+};
+
+static const struct {
+    const char *icon;
+    const char *title;
+} OUTCOMES[] = {
+    [OUTCOME_SKIPPED] = {"⏭️", "skipped"},    [OUTCOME_FAIL] = {"❌", "fail"},
+    [OUTCOME_PENDING] = {"⏳", "pending"},         [OUTCOME_INCONCLUSIVE] = {"🔁", "inconclusive"},
+    [OUTCOME_NO_BASELINE] = {"❔", "no baseline"}, [OUTCOME_PASS] = {"✅", "pass"},
+};
+
+static const char *const STATUS_ICONS[] = {
+    [STATUS_REGRESSED] = "🔴",    [STATUS_FAILED] = "💥",        [STATUS_SUSPECT] = "🟡",
+    [STATUS_MISSING] = "⚠️", [STATUS_ACCEPTED] = "☑️", [STATUS_IMPROVED] = "🟢",
+    [STATUS_NEW] = "",           [STATUS_UNCHANGED] = "",      [STATUS_IGNORED] = "",
+};
+
+static const char NO_BREAK_SPACE[] = "\xC2\xA0";
+
+static const char WIDE_HEADING[] = "| | Series | Baseline | Value | Change | Noise | Trend |\n"
+                                   "| --- | --- | ---: | ---: | ---: | ---: | --- |\n";
+static const char NARROW_HEADING[] = "| Series | Baseline | Value | Change | Noise | Detects |\n"
+                                     "| --- | ---: | ---: | ---: | ---: | ---: |\n";
+
+typedef struct {
+    Buffer *out;
+    Arena *arena;
+    const Verdict *verdict;
+    bool with_testbed;
+    size_t end; /* the size that `out` must not pass */
+} Comment;
+
+/* Takes back what was written since `mark` if it left less than `reserve`. */
+static bool keep_if_it_fits(const Comment *comment, size_t mark, size_t reserve)
+{
+    if (comment->out->size + reserve <= comment->end)
+        return true;
+    buffer_truncate(comment->out, mark);
+    return false;
+}
+
+static void add_sentence(const Comment *comment, const char *text)
+{
+    markdown_add_text(comment->out, summary_shorten(comment->arena, text, SENTENCE_BYTES));
+}
+
+/* A space would let a narrow column part the number from its unit. */
+static void add_quantity(const Comment *comment, double value, const char *unit)
+{
+    char *text =
+        unit_format(comment->arena, value, summary_shorten(comment->arena, text_or(unit, "1"), UNIT_BYTES));
+    char *space = strchr(text, ' ');
+    buffer_add(comment->out, " | ");
+    if (space)
+        *space = '\0';
+    buffer_add(comment->out, text);
+    if (space) {
+        buffer_add(comment->out, NO_BREAK_SPACE);
+        markdown_add_text(comment->out, space + 1);
+    }
+}
+
+static void add_row(const Comment *comment, const SeriesVerdict *series)
+{
+    Buffer *out = comment->out;
+    Arena *arena = comment->arena;
+    const bool is_wide = summary_stands_out(series);
+    buffer_add(out, "| ");
+    if (is_wide)
+        buffer_format(out, "%s | ", STATUS_ICONS[series->status]);
+    markdown_add_code(
+        out, summary_shorten(arena, summary_name(arena, &series->series, comment->with_testbed), NAME_BYTES));
+    if (is_wide) {
+        buffer_format(out, "<br><sub>**%s**: ", series_status_name(series->status));
+        add_sentence(comment, text_or(series->reason, ""));
+        buffer_add(out, "</sub>");
+    }
+    add_quantity(comment, series->baseline, series->series.unit);
+    add_quantity(comment, series->value, series->series.unit);
+    const char *emphasis = is_wide && isfinite(series->change) ? "**" : "";
+    buffer_format(out, " | %s%s%s | %s | ", emphasis, summary_change(arena, series->change), emphasis,
+                  summary_noise(arena, series->noise));
+    if (!is_wide)
+        buffer_add(out, verdict_percent(arena, series->detectable));
+    else if (series->trend_count > 0)
+        buffer_add(out, summary_sparkline(arena, series, NO_BREAK_SPACE));
+    buffer_add(out, " |\n");
+}
+
+/* Returns how many of the rows from `first` to `end` fitted. */
+static size_t add_table(const Comment *comment, size_t first, size_t end, size_t reserve)
+{
+    const SeriesVerdict *series = comment->verdict->series;
+    size_t mark = comment->out->size;
+    for (size_t i = first; i < end; i++) {
+        if (i == first)
+            buffer_format(comment->out, "\n%s",
+                          summary_stands_out(&series[i]) ? WIDE_HEADING : NARROW_HEADING);
+        add_row(comment, &series[i]);
+        if (!keep_if_it_fits(comment, mark, reserve))
+            return i - first;
+        mark = comment->out->size;
+    }
+    return end - first;
+}
+
+static size_t end_of_status(const Verdict *verdict, size_t first)
+{
+    size_t end = first;
+    while (end < verdict->series_count && verdict->series[end].status == verdict->series[first].status)
+        end++;
+    return end;
+}
+
+static size_t count_folds(const Verdict *verdict, size_t first)
+{
+    size_t folds = 0;
+    for (; first < verdict->series_count; first = end_of_status(verdict, first))
+        folds++;
+    return folds;
+}
+
+static size_t count_open_rows(const Verdict *verdict)
+{
+    size_t count = 0;
+    size_t improvements = 0;
+    for (; count < verdict->series_count && count < OPEN_ROWS; count++) {
+        improvements += verdict->series[count].status == STATUS_IMPROVED;
+        if (!summary_stands_out(&verdict->series[count]) || improvements > OPEN_IMPROVEMENTS)
+            break;
+    }
+    return count;
+}
+
+static void add_fold(const Comment *comment, size_t first, size_t end)
+{
+    const Verdict *verdict = comment->verdict;
+    const SeriesStatus status = verdict->series[first].status;
+    const bool continues = first > 0 && verdict->series[first - 1].status == status;
+    const size_t mark = comment->out->size;
+    buffer_format(comment->out, "\n<details><summary>%zu %s%s</summary>\n", end - first,
+                  continues ? "more " : "", series_status_name(status));
+    const size_t last = end - first > FOLDED_ROWS ? first + FOLDED_ROWS : end;
+    const size_t shown = add_table(comment, first, last, FOLD_RESERVE * count_folds(verdict, first));
+    if (first + shown < end)
+        buffer_format(comment->out, "\n%zu not listed here; `--json` has every series.\n",
+                      end - first - shown);
+    buffer_add(comment->out, "\n</details>\n");
+    keep_if_it_fits(comment, mark, 0);
+}
+
+static void add_notes(const Comment *comment)
+{
+    const Notes *notes = &comment->verdict->notes;
+    for (size_t i = 0; i < notes->count && i <= MOST_NOTES; i++) {
+        const size_t mark = comment->out->size;
+        buffer_add(comment->out, i == 0 ? "\n- Note: " : "- Note: ");
+        if (i < MOST_NOTES)
+            add_sentence(comment, notes->items[i]);
+        else
+            buffer_format(comment->out, "%zu more notes are in the job's output", notes->count - i);
+        buffer_add_char(comment->out, '\n');
+        if (!keep_if_it_fits(comment, mark, 0))
+            return;
+    }
+}
+
+static Buffer make_footer(const Comment *comment)
+{
+    Buffer footer = buffer_new(comment->arena);
+    const char *provenance = summary_provenance(comment->arena, comment->verdict);
+    buffer_add(&footer, "\n<sub>");
+    markdown_add_text(&footer, summary_shorten(comment->arena, provenance, SENTENCE_BYTES));
+    buffer_add(&footer, "</sub>\n");
+    return footer;
+}
+
+void report_markdown(Buffer *out, const Verdict *verdict, size_t limit)
+{
+    const size_t start = out->size;
+    const size_t end = limit > SIZE_MAX - start ? SIZE_MAX : start + limit;
+    Comment comment = {out, out->arena, verdict, summary_spans_testbeds(verdict), end};
+    buffer_format(out, "### %s benchgate %s: %s\n", OUTCOMES[verdict->outcome].icon,
+                  OUTCOMES[verdict->outcome].title, report_headline(out->arena, verdict));
+    if (out->size > end) {
+        buffer_truncate(out, start + text_fit(out->data + start, limit));
+        return;
+    }
+    const size_t mark = out->size;
+    const char *next_step = summary_next_step(out->arena, verdict, true);
+    if (next_step)
+        buffer_format(out, "\n%s\n", next_step);
+    keep_if_it_fits(&comment, mark, 0);
+
+    const Buffer footer = make_footer(&comment);
+    const bool has_footer = out->size + footer.size <= end;
+    comment.end -= has_footer ? footer.size : 0;
+
+    size_t first = add_table(&comment, 0, count_open_rows(verdict), 0);
+    add_notes(&comment);
+    for (; first < verdict->series_count; first = end_of_status(verdict, first))
+        add_fold(&comment, first, end_of_status(verdict, first));
+    if (has_footer)
+        buffer_add(out, footer.data);
+}

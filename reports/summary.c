@@ -1,0 +1,234 @@
+#include "reports/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "reports/report.h"
+
+enum {
+    SHORT_COMMIT = 7,
+    FULL_COMMIT = 40,
+};
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void add_count(Arena *arena, Strings *parts, const Verdict *verdict, SeriesStatus status,
+                      const char *words)
+{
+    const size_t count = verdict_count(verdict, status);
+    if (count == 0)
+        return;
+    if (parts->count == 0)
+        strings_add(arena, parts,
+                    text_format(arena, "%zu of %zu series %s", count, verdict->series_count, words));
+    else
+        strings_add(arena, parts, text_format(arena, "%zu %s", count, words));
+}
+
+static const char *describe_calm(Arena *arena, const Verdict *verdict)
+{
+    const size_t compared = verdict_count(verdict, STATUS_UNCHANGED) +
+                            verdict_count(verdict, STATUS_IMPROVED) + verdict_count(verdict, STATUS_ACCEPTED);
+    if (verdict->series_count == 0)
+        return "no results";
+    if (compared == 0)
+        return text_format(arena, "%zu series, none compared", verdict->series_count);
+    if (verdict_count(verdict, STATUS_ACCEPTED) > 0)
+        return text_format(arena, "%zu series compared", compared);
+    return text_format(arena, "no regression in %zu series", compared);
+}
+
+char *report_headline(Arena *arena, const Verdict *verdict)
+{
+    if (verdict->outcome == OUTCOME_SKIPPED)
+        return text_copy(arena, "the check was bypassed");
+    if (verdict->outcome == OUTCOME_NO_BASELINE)
+        return text_format(arena, "nothing to compare %zu series with", verdict->series_count);
+
+    Strings parts = {0};
+    add_count(arena, &parts, verdict, STATUS_REGRESSED, "regressed");
+    add_count(arena, &parts, verdict, STATUS_FAILED, "failed");
+    add_count(arena, &parts, verdict, STATUS_SUSPECT, "may have regressed");
+    const size_t awaited = verdict->awaited.count;
+    if (awaited > 0)
+        strings_add(arena, &parts,
+                    text_format(arena, "%zu %s %s", awaited,
+                                awaited == 1 ? "suite or shard" : "suites or shards",
+                                verdict->outcome == OUTCOME_PENDING ? "still to come" : "absent"));
+    if (parts.count == 0 && (verdict->outcome != OUTCOME_FAIL || verdict->series_count == 0))
+        strings_add(arena, &parts, describe_calm(arena, verdict));
+    add_count(arena, &parts, verdict, STATUS_MISSING, "missing");
+    add_count(arena, &parts, verdict, STATUS_ACCEPTED, "accepted");
+    add_count(arena, &parts, verdict, STATUS_IMPROVED, "improved");
+    add_count(arena, &parts, verdict, STATUS_NEW, "new");
+    return strings_join(arena, &parts, ", ");
+}
+
+static const char *step_after_fail(Arena *arena, const Verdict *verdict, bool is_comment)
+{
+    const char *fix = NULL;
+    if (verdict_count(verdict, STATUS_REGRESSED) > 0)
+        fix = "Fix the regression";
+    else if (verdict_count(verdict, STATUS_FAILED) > 0)
+        fix = "Fix the benchmark that failed";
+    else if (verdict->awaited.count > 0 || verdict->series_count == 0)
+        return "Find out why the results did not come, and run that job again.";
+    else
+        fix = "Bring back the missing series";
+
+    /* A verdict from files alone is not stored, so there is nothing to accept. */
+    if (!is_comment && verdict->check_id == 0)
+        return text_format(arena, "%s.", fix);
+    return text_format(arena, "%s and push again. If it is intended, someone with write access can %s.", fix,
+                       is_comment ? "comment `/benchgate accept REASON` and re-run the job"
+                                  : "run `benchgate accept`");
+}
+
+static const char *step_after_doubt(Arena *arena, const Verdict *verdict)
+{
+    if (verdict->needs_other_runner)
+        return "Run the benchmarks on another runner, or beside the base with `--rerun-base`.";
+    int fewest_runs = verdict->max_runs;
+    for (size_t i = 0; i < verdict->series_count; i++) {
+        if (verdict->series[i].status == STATUS_SUSPECT && verdict->series[i].runs < fewest_runs)
+            fewest_runs = verdict->series[i].runs;
+    }
+    const int left = verdict->max_runs - fewest_runs;
+    if (left <= 1)
+        return "Run the benchmarks again: one more run decides.";
+    return text_format(arena, "Run the benchmarks again: a clean run passes, and %d more like this fail.",
+                       left);
+}
+
+const char *summary_next_step(Arena *arena, const Verdict *verdict, bool is_comment)
+{
+    switch (verdict->outcome) {
+    case OUTCOME_FAIL:
+        return step_after_fail(arena, verdict, is_comment);
+    case OUTCOME_INCONCLUSIVE:
+        return step_after_doubt(arena, verdict);
+    case OUTCOME_PENDING:
+        return "Wait for the other jobs; the verdict is updated as their results come.";
+    case OUTCOME_NO_BASELINE:
+        if (!is_comment && verdict->check_id == 0)
+            return "Compare with a base run of the same benchmarks and testbed.";
+        return "Store a run of the base branch with `benchgate ingest`, and check again.";
+    default:
+        return NULL;
+    }
+}
+
+const char *summary_commit(Arena *arena, const char *commit)
+{
+    const size_t length = strlen(commit);
+    const bool is_hash = length >= FULL_COMMIT && strspn(commit, "0123456789abcdef") == length;
+    return is_hash ? text_slice(arena, commit, SHORT_COMMIT) : commit;
+}
+
+static const char *describe_base(Arena *arena, const Verdict *verdict)
+{
+    const char *used = text_or(verdict->history_commit, verdict->base_commit);
+    Buffer text = buffer_new(arena);
+    if (!text_is_empty(verdict->commit))
+        buffer_format(&text, "commit %s", summary_commit(arena, verdict->commit));
+    if (text_is_empty(used) && text_is_empty(verdict->base_branch))
+        return text.data;
+    buffer_format(&text, "%sagainst %s", text.size > 0 ? " " : "", text_or(verdict->base_branch, "the base"));
+    if (!text_is_empty(used))
+        buffer_format(&text, " at %s", summary_commit(arena, used));
+    if (!text_is_empty(verdict->base_commit) && !text_equal(used, verdict->base_commit))
+        buffer_format(&text, " (the base commit %s has no run)", summary_commit(arena, verdict->base_commit));
+    return text.data;
+}
+
+const char *summary_provenance(Arena *arena, const Verdict *verdict)
+{
+    Strings parts = {0};
+    const char *base = describe_base(arena, verdict);
+    if (*base)
+        strings_add(arena, &parts, base);
+    if (verdict->series_count > 0 && !summary_spans_testbeds(verdict) &&
+        !text_equal(verdict->series[0].series.testbed, DEFAULT_TESTBED))
+        strings_add(arena, &parts, text_format(arena, "testbed %s", verdict->series[0].series.testbed));
+    strings_add(arena, &parts, text_format(arena, "%d run%s", verdict->runs, plural((size_t)verdict->runs)));
+    if (!text_is_empty(verdict->policy_source))
+        strings_add(arena, &parts, text_format(arena, "policy: %s", verdict->policy_source));
+    if (verdict->check_id != 0)
+        strings_add(arena, &parts, text_format(arena, "check %" PRId64, verdict->check_id));
+    return strings_join(arena, &parts, "; ");
+}
+
+bool summary_stands_out(const SeriesVerdict *series)
+{
+    return series->status <= STATUS_IMPROVED;
+}
+
+bool summary_spans_testbeds(const Verdict *verdict)
+{
+    for (size_t i = 1; i < verdict->series_count; i++) {
+        if (!text_equal(verdict->series[i].series.testbed, verdict->series[0].series.testbed))
+            return true;
+    }
+    return false;
+}
+
+const char *summary_name(Arena *arena, const Series *series, bool with_testbed)
+{
+    return text_format(arena, "%s%s%s · %s", with_testbed ? series->testbed : "", with_testbed ? " · " : "",
+                       series_label(arena, series), series->metric);
+}
+
+const char *summary_shorten(Arena *arena, const char *text, size_t limit)
+{
+    static const char ELLIPSIS[] = "…";
+    const size_t length = strlen(text);
+    if (length <= limit)
+        return text;
+    const size_t half = (limit - strlen(ELLIPSIS)) / 2;
+    const char *tail = text + length - half;
+    while ((*tail & 0xC0) == 0x80)
+        tail++;
+    return text_format(arena, "%.*s%s%s", (int)text_fit(text, half), text, ELLIPSIS, tail);
+}
+
+const char *summary_change(Arena *arena, double change)
+{
+    if (!isfinite(change))
+        return "-";
+    if (change == 0)
+        return "0%";
+    if (fabs(change) < 0.0001)
+        return change > 0 ? "+0.00%" : "-0.00%";
+    return text_format(arena, "%c%s", change > 0 ? '+' : '-', verdict_percent(arena, change));
+}
+
+const char *summary_noise(Arena *arena, double noise)
+{
+    if (!isfinite(noise))
+        return "-";
+    return text_format(arena, "±%s", verdict_percent(arena, noise < 0.0001 ? 0 : noise));
+}
+
+const char *summary_sparkline(Arena *arena, const SeriesVerdict *series, const char *gap)
+{
+    static const char *const BARS[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const size_t top = sizeof BARS / sizeof *BARS - 1;
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (size_t i = 0; i < series->trend_count; i++) {
+        low = fmin(low, series->trend[i]);
+        high = fmax(high, series->trend[i]);
+    }
+    Buffer line = buffer_new(arena);
+    for (size_t i = 0; i < series->trend_count; i++) {
+        const double height = (series->trend[i] - low) / (high - low);
+        if (i == series->trend_history_count)
+            buffer_add(&line, gap);
+        buffer_add(&line, BARS[height > 0 && height <= 1 ? (size_t)lround(height * (double)top) : 0]);
+    }
+    return line.data;
+}

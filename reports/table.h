@@ -1,0 +1,27 @@
+/* Aligned columns for a terminal. Cells are made printable, so none can move the cursor or change colours. */
+#pragma once
+
+#include "lib/core/buffer.h"
+
+enum {
+    TABLE_MOST_COLUMNS = 8
+};
+
+typedef struct {
+    const char *cells[TABLE_MOST_COLUMNS];
+    const char *colour; /* of the first cell, as an ANSI code such as "31"; or NULL */
+    const char *detail; /* a line of its own below the row; or NULL */
+} TableRow;
+
+typedef struct {
+    const char *alignment; /* 'l' or 'r' for each column */
+    bool has_colour;
+    TableRow *rows; /* the first is the heading */
+    size_t count;
+} Table;
+
+void table_add(Arena *arena, Table *table, const TableRow *row);
+void table_write(Buffer *out, const Table *table);
+
+/* Writes `text` made printable, in the ANSI colour `code` if that is not NULL. */
+void table_paint(Buffer *out, const char *code, const char *text);
