@@ -138,7 +138,8 @@ static bool add_model(const Setting *setting, bool causal, Error *error)
     SuiteOptions *suite = &setting->options->suite;
     ModelShape *models =
         arena_grow(setting->arena, (void *)suite->models, suite->model_count + 1, sizeof *models);
-    models[suite->model_count++] = (ModelShape){dims[0], dims[1], dims[2], dims[3], dims[4], causal};
+    models[suite->model_count++] =
+        (ModelShape){dims[0], dims[1], dims[2], dims[3], dims[4], causal, MODEL_VOCABULARY};
     suite->models = models;
     return true;
 }

@@ -4,13 +4,6 @@
 
 #include "kernels/element.h"
 
-BenchgateType gemm_output_type(BenchgateType type)
-{
-    if (type == BENCHGATE_FP8)
-        return BENCHGATE_BF16;
-    return type == BENCHGATE_INT8 ? BENCHGATE_INT32 : type;
-}
-
 GemmShape gemm_shape_of(const BenchgateBenchmark *gemm)
 {
     return (GemmShape){gemm->dims[0], gemm->dims[1], gemm->dims[2], gemm->dims[3]};

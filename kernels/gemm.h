@@ -19,7 +19,12 @@ typedef struct {
 } GemmShape;
 
 /* fp8 gives bf16 and int8 gives int32; every other type gives itself. */
-BenchgateType gemm_output_type(BenchgateType type);
+static inline BenchgateType gemm_output_type(BenchgateType type)
+{
+    if (type == BENCHGATE_FP8)
+        return BENCHGATE_BF16;
+    return type == BENCHGATE_INT8 ? BENCHGATE_INT32 : type;
+}
 
 /* `role` names a model's use of the shape, or is NULL. The caller sets `device` and `run`. */
 BenchgateBenchmark gemm_benchmark(BenchgateType type, GemmShape shape, const char *role);

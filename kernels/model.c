@@ -4,11 +4,6 @@
 
 #include "kernels/element.h"
 
-/* GPT-2's 50,257 tokens, rounded up to a multiple of 8. */
-enum {
-    GPT_VOCABULARY = 50264
-};
-
 size_t model_gemms(ModelShape model, ModelGemm gemms[MODEL_MAX_GEMMS])
 {
     size_t tokens = model.batch * model.sequence;
@@ -39,7 +34,7 @@ size_t model_gemms(ModelShape model, ModelGemm gemms[MODEL_MAX_GEMMS])
         {"gpt.decode.output", {model.batch, hidden, share, 1}},
         {"gpt.decode.ffn_up", {model.batch, inner, hidden, 1}},
         {"gpt.decode.ffn_down", {model.batch, hidden, inner, 1}},
-        {"gpt.decode.logits", {model.batch, GPT_VOCABULARY / model.tensor_parallel, hidden, 1}},
+        {"gpt.decode.logits", {model.batch, model.vocabulary / model.tensor_parallel, hidden, 1}},
     };
     size_t size = model.causal ? sizeof gpt : sizeof bert;
     memcpy(gemms, model.causal ? gpt : bert, size);
@@ -63,5 +58,5 @@ BenchgateBenchmark model_benchmark(const char *name, BenchgateType type, ModelSh
 ModelShape model_shape_of(const BenchgateBenchmark *benchmark)
 {
     const size_t *dims = benchmark->dims;
-    return (ModelShape){dims[0], dims[1], dims[2], dims[3], 1, dims[4] != 0};
+    return (ModelShape){dims[0], dims[1], dims[2], dims[3], 1, dims[4] != 0, 0};
 }

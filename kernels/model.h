@@ -8,13 +8,15 @@
 
 enum {
     MODEL_MAX_GEMMS = 11,
-    MODEL_FEED_FORWARD_FACTOR = 4
+    MODEL_FEED_FORWARD_FACTOR = 4,
+    MODEL_VOCABULARY = 50264 /* GPT-2's 50,257 tokens, rounded up to a multiple of 8 */
 };
 
 typedef struct {
     size_t batch, sequence, heads, head_size;
     size_t tensor_parallel; /* how many GPUs share the heads; it divides `heads` */
     bool causal;            /* GPT; otherwise BERT */
+    size_t vocabulary;
 } ModelShape;
 
 typedef struct {
