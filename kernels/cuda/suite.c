@@ -61,7 +61,7 @@ static const Preset presets[] = {
         {
             .stream_bytes = {20016},
             .transfer_bytes = {4112},
-            .columns = {72, 2056},
+            .columns = {72, 2056, LAUNCH_MAX_COLUMNS},
             .rows = 5,
             .squares = {48},
             .models = {{2, 9, 2, 64, 1, false, 0}, {1, 70, 1, 128, 1, true, 104}},
