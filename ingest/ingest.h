@@ -1,5 +1,4 @@
-/* Bytes to runs. Formats are recognised by content. No I/O: the caller brings the bytes and the environment.
- */
+/* Bytes to runs, in formats recognised by content. No I/O: the caller brings bytes and environment. */
 #pragma once
 
 #include "lib/core/error.h"
@@ -8,6 +7,7 @@
 typedef struct {
     const char *name; /* the relative path, which may hold fields; "-" for standard input */
     Bytes content;
+    bool is_optional; /* found in a folder, not named: skipped with a warning if it holds no results */
 } InputFile;
 
 typedef struct {
@@ -52,6 +52,9 @@ typedef struct {
 bool ingest_read(Arena *arena, const InputFiles *files, const ReadOptions *options, Reading *reading,
                  Error *error);
 
-/* Writes one file's results in another tool's format, for `parse --emit FORMAT`. */
+/* Writes the files' results in another tool's format, for `parse --emit FORMAT`. */
 bool ingest_emit(Arena *arena, const char *format, const InputFiles *files, const ReadOptions *options,
                  Buffer *out, Error *error);
+
+/* What `--format` accepts. */
+Strings ingest_format_names(Arena *arena);

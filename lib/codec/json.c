@@ -5,7 +5,7 @@
 #include <string.h>
 #include <threads.h>
 
-#include "lib/codec/json_guard.h"
+#include "lib/codec/log_lines.h"
 #include "lib/core/name_index.h"
 #include "lib/core/number.h"
 
@@ -74,15 +74,20 @@ static const char *repeated_key(const cJSON *object)
     return NULL;
 }
 
-static bool check_keys(const cJSON *node, Error *error)
+/* Marks the packed lists as such, and refuses what has two readings. */
+static bool finish_node(cJSON *node, Error *error)
 {
+    if (cJSON_IsString(node) && *node->valuestring == JSON_PACKED_MARK) {
+        node->type = cJSON_Raw;
+        node->valuestring++;
+    }
     const char *key = cJSON_IsObject(node) ? repeated_key(node) : NULL;
     if (key) {
         error_set(error, ERROR_INPUT, "invalid JSON: the key '%.200s' comes twice in one object", key);
         return error_hint(error, "remove the one that is wrong");
     }
-    for (const cJSON *child = node->child; child; child = child->next) {
-        if (child->child && !check_keys(child, error))
+    for (cJSON *child = node->child; child; child = child->next) {
+        if (!finish_node(child, error))
             return false;
     }
     return true;
@@ -98,20 +103,34 @@ static cJSON *build_tree(Arena *arena, Bytes text)
     return tree;
 }
 
+bool json_build(Arena *arena, Bytes text, const JsonSurvey *survey, bool pack, const cJSON **root,
+                Error *error)
+{
+    if (survey->value_count > MOST_VALUES) {
+        error_set(error, ERROR_LIMIT, "the JSON is past the limit of %d values", MOST_VALUES);
+        return error_hint(error, "split it into several files");
+    }
+    text.size = survey->size;
+    Arena *scratch = arena_new();
+    cJSON *tree = build_tree(arena, survey->needs_rewriting ? json_guard_rewrite(scratch, text, pack) : text);
+    arena_free(scratch);
+    *root = tree;
+    return tree ? finish_node(tree, error) : error_set(error, ERROR_INTERNAL, "cJSON refused valid JSON");
+}
+
 bool json_parse(Arena *arena, Bytes text, const cJSON **root, Error *error)
 {
+    if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
+        text = (Bytes){text.data + 3, text.size - 3};
     JsonSurvey survey;
-    if (!json_guard_check(text, false, &survey, error))
+    if (!json_guard_check(text, 1, false, &survey, error))
         return false;
-    if (survey.value_count > MOST_VALUES)
-        return error_set(error, ERROR_LIMIT, "the JSON is past the limit of %d values", MOST_VALUES);
-
-    Arena *scratch = arena_new();
-    *root = build_tree(arena, survey.needs_rewriting ? json_guard_rewrite(scratch, text, false) : text);
-    arena_free(scratch);
-    if (!*root)
-        return error_set(error, ERROR_INPUT, "line 1: invalid JSON");
-    return check_keys(*root, error);
+    if (survey.size < text.size) {
+        error_set(error, ERROR_INPUT, "line %zu: invalid JSON: more text follows the end of the document",
+                  1 + log_count_lines((Bytes){text.data, survey.size}));
+        return error_hint(error, "keep one document in a file, and other output out of it");
+    }
+    return json_build(arena, text, &survey, false, root, error);
 }
 
 const cJSON *json_member(const cJSON *object, const char *key)
@@ -124,13 +143,18 @@ const char *json_string(const cJSON *object, const char *key)
     return cJSON_GetStringValue(json_member(object, key));
 }
 
+bool json_as_number(const cJSON *node, double *value)
+{
+    if (cJSON_IsString(node))
+        return number_parse(node->valuestring, value);
+    *value = cJSON_IsNumber(node) ? node->valuedouble : NAN;
+    return cJSON_IsNumber(node);
+}
+
 double json_number(const cJSON *object, const char *key)
 {
-    const cJSON *member = json_member(object, key);
     double value;
-    if (cJSON_IsString(member))
-        return number_parse(member->valuestring, &value) ? value : NAN;
-    return cJSON_IsNumber(member) ? member->valuedouble : NAN;
+    return json_as_number(json_member(object, key), &value) ? value : NAN;
 }
 
 int64_t json_integer(const cJSON *object, const char *key)

@@ -8,6 +8,7 @@
 
 #include <cjson/cJSON.h>
 
+#include "lib/codec/json_guard.h"
 #include "lib/core/error.h"
 #include "lib/core/pairs.h"
 #include "lib/core/text.h"
@@ -17,6 +18,16 @@
  * 2^53 become strings, as written.
  */
 bool json_parse(Arena *arena, Bytes text, const cJSON **root, Error *error);
+
+/*
+ * The second half of json_parse(), for a caller that has run json_guard_check() with the same `pack` and
+ * looked at its counts. A packed list is a cJSON_Raw node; json_values.h reads it.
+ */
+bool json_build(Arena *arena, Bytes text, const JsonSurvey *survey, bool pack, const cJSON **root,
+                Error *error);
+
+/* False unless the node is a number, or a string of one. Accepts NULL. */
+bool json_as_number(const cJSON *node, double *value);
 
 /* These match the key's case, and accept a NULL or non-object `object`. */
 const cJSON *json_member(const cJSON *object, const char *key); /* NULL if absent */

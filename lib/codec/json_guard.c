@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "lib/codec/log_lines.h"
 #include "lib/core/buffer.h"
 #include "lib/core/limits.h"
 
@@ -10,7 +11,6 @@ enum {
     END_OF_TEXT = -1,
     EXACT_DIGITS = 15,       /* every integer of this many digits is a double */
     CJSON_NUMBER_BYTES = 63, /* cJSON reads no further into a number */
-    PACKED_LEAST = 8,
 };
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     const char *at;
     const char *end;
     bool pack;
+    size_t first_line;
     JsonSurvey survey;
     Buffer *out;        /* NULL when only checking */
     const char *copied; /* the text before this is in `out` */
@@ -59,10 +60,7 @@ static void skip_space(Guard *guard)
 
 static size_t line_number(const Guard *guard)
 {
-    size_t line = 1;
-    for (const char *at = guard->start; at < guard->at; at++)
-        line += *at == '\n';
-    return line;
+    return guard->first_line + log_count_lines((Bytes){guard->start, (size_t)(guard->at - guard->start)});
 }
 
 /* Whether the rest is at most the start of one number, word, escape or character. */
@@ -196,8 +194,11 @@ static bool check_number(Guard *guard)
     bool needs_quotes = false;
     if (!take_number(guard, &needs_quotes))
         return fail(guard, guard->at == start ? "expected a value" : "a malformed number");
-    if (needs_quotes && begin_replacement(guard, start))
-        buffer_format(guard->out, "\"%.*s\"", (int)(guard->at - start), start);
+    if (needs_quotes && begin_replacement(guard, start)) {
+        buffer_add_char(guard->out, '"');
+        buffer_add_bytes(guard->out, start, (size_t)(guard->at - start));
+        buffer_add_char(guard->out, '"');
+    }
     return true;
 }
 
@@ -216,7 +217,7 @@ static void write_packed(Buffer *out, const char *start, const char *end)
     buffer_add_char(out, '"');
 }
 
-/* Takes a long list that holds only numbers, or leaves the cursor where it was. */
+/* Takes a list that holds only numbers, or leaves the cursor where it was. */
 static bool take_packed_list(Guard *guard)
 {
     const char *start = guard->at++;
@@ -230,7 +231,7 @@ static bool take_packed_list(Guard *guard)
         count++;
     } while (is_number && take(guard, ','));
 
-    if (!is_number || count < PACKED_LEAST || !take(guard, ']')) {
+    if (!is_number || !take(guard, ']')) {
         guard->at = start;
         return false;
     }
@@ -239,6 +240,12 @@ static bool take_packed_list(Guard *guard)
     if (begin_replacement(guard, start))
         write_packed(guard->out, start + 1, guard->at - 1);
     return true;
+}
+
+static void note_objects(Guard *guard, size_t count)
+{
+    if (count > guard->survey.most_objects)
+        guard->survey.most_objects = count;
 }
 
 static bool check_value(Guard *guard, int depth);
@@ -258,8 +265,7 @@ static bool check_list(Guard *guard, int depth)
         if (!check_value(guard, depth))
             return false;
     } while (take(guard, ','));
-    if (objects > guard->survey.most_objects)
-        guard->survey.most_objects = objects;
+    note_objects(guard, objects);
     return take(guard, ']') || fail(guard, "expected ',' or ']'");
 }
 
@@ -269,6 +275,7 @@ static bool check_object(Guard *guard, int depth)
     skip_space(guard);
     if (take(guard, '}'))
         return true;
+    size_t objects = 0;
     do {
         skip_space(guard);
         if (peek(guard) != '"')
@@ -278,9 +285,12 @@ static bool check_object(Guard *guard, int depth)
         skip_space(guard);
         if (!take(guard, ':'))
             return fail(guard, "expected ':' after a key");
+        skip_space(guard);
+        objects += peek(guard) == '{';
         if (!check_value(guard, depth))
             return false;
     } while (take(guard, ','));
+    note_objects(guard, objects);
     return take(guard, '}') || fail(guard, "expected ',' or '}'");
 }
 
@@ -315,27 +325,22 @@ static bool check_value(Guard *guard, int depth)
 static Guard guard_new(Bytes text, bool pack, Error *error)
 {
     const char *start = text.size > 0 ? text.data : "";
-    Guard guard = {.start = start, .at = start, .end = start + text.size, .pack = pack, .error = error};
-    take_word(&guard, "\xef\xbb\xbf");
-    guard.copied = guard.at;
-    return guard;
+    return (Guard){
+        .start = start, .at = start, .end = start + text.size, .pack = pack, .copied = start, .error = error};
 }
 
-bool json_guard_check(Bytes text, bool pack, JsonSurvey *survey, Error *error)
+bool json_guard_check(Bytes text, size_t first_line, bool pack, JsonSurvey *survey, Error *error)
 {
     Guard guard = guard_new(text, pack, error);
+    guard.first_line = first_line;
     skip_space(&guard);
-    if (guard.at == guard.end)
-        return error_set(error, ERROR_INPUT, "line 1: expected JSON, but the text is empty");
-    if (!check_value(&guard, 0))
-        return false;
-    if (guard.at < guard.end) {
-        error_set(error, ERROR_INPUT, "line %zu: invalid JSON: more text follows the end of the document",
-                  line_number(&guard));
-        return error_hint(error, "keep one document in a file, and other output out of it");
-    }
+    bool is_valid =
+        guard.at < guard.end
+            ? check_value(&guard, 0)
+            : error_set(error, ERROR_INPUT, "line %zu: expected JSON, but the text is empty", first_line);
     *survey = guard.survey;
-    return true;
+    survey->size = (size_t)(guard.at - guard.start);
+    return is_valid;
 }
 
 Bytes json_guard_rewrite(Arena *arena, Bytes text, bool pack)

@@ -17,6 +17,11 @@ Timestamp timestamp_now(void)
     return (Timestamp)now.tv_sec * TIMESTAMP_SECOND + now.tv_nsec / 1000;
 }
 
+bool timestamp_is_valid(Timestamp time)
+{
+    return time > 0 && time < END_OF_9999;
+}
+
 static int days_in_month(int year, int month)
 {
     static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
@@ -33,7 +38,7 @@ static bool within(int value, int lowest, int highest)
 static bool accept_moment(Timestamp moment, Timestamp *time)
 {
     *time = moment == 0 ? 1 : moment;
-    return moment >= 0 && moment < END_OF_9999;
+    return timestamp_is_valid(*time);
 }
 
 bool timestamp_from_fields(int year, int month, int day, int hour, int minute, int second, Timestamp *time)
@@ -77,7 +82,7 @@ static Timestamp take_fraction(const char **cursor)
 {
     Timestamp microseconds = 0;
     for (int weight = TIMESTAMP_SECOND / 10; isdigit((unsigned char)**cursor); weight /= 10)
-        microseconds += weight * (*(*cursor)++ - '0');
+        microseconds += (Timestamp)weight * (*(*cursor)++ - '0');
     return microseconds;
 }
 

@@ -14,6 +14,9 @@ enum {
 
 Timestamp timestamp_now(void);
 
+/* Whether it is known, and in the years 1970 to 9999. */
+bool timestamp_is_valid(Timestamp time);
+
 /* False unless the fields name a real moment in the years 1970 to 9999. */
 bool timestamp_from_fields(int year, int month, int day, int hour, int minute, int second, Timestamp *time);
 

@@ -11,23 +11,24 @@ typedef struct {
     double divisor;
 } Quantity;
 
-/* Case matters: "Mb" is not "MB", nor "mW" "MW". */
+/* Case matters in symbols: "Mb" is not "MB", nor "mW" "MW". In the words, which are lower case, it does not.
+ */
 static const Quantity QUANTITIES[] = {
-    {"s sec secs second seconds Seconds", "s", 1, 1},
+    {"s sec secs second seconds", "s", 1, 1},
     {"ms msec msecs millis millisecond milliseconds", "s", 1, 1e3},
     {"us µs μs usec usecs microsecond microseconds", "s", 1, 1e6},
     {"ns nsec nsecs nanosecond nanoseconds", "s", 1, 1e9},
     {"ps", "s", 1, 1e12},
     {"min mins minute minutes", "s", 60, 1},
     {"h hr hour hours", "s", 3600, 1},
-    {"B byte bytes Byte Bytes", "B", 1, 1},
-    {"kB KB", "B", 1e3, 1},
-    {"MB", "B", 1e6, 1},
-    {"GB", "B", 1e9, 1},
-    {"TB", "B", 1e12, 1},
-    {"KiB", "B", 0x1p10, 1},
-    {"MiB", "B", 0x1p20, 1},
-    {"GiB", "B", 0x1p30, 1},
+    {"B byte bytes", "B", 1, 1},
+    {"kB KB kilobyte kilobytes kbytes", "B", 1e3, 1},
+    {"MB megabyte megabytes MBytes", "B", 1e6, 1},
+    {"GB gigabyte gigabytes GBytes", "B", 1e9, 1},
+    {"TB terabyte terabytes", "B", 1e12, 1},
+    {"KiB kiB kibibytes", "B", 0x1p10, 1},
+    {"MiB mebibytes", "B", 0x1p20, 1},
+    {"GiB gibibytes", "B", 0x1p30, 1},
     {"TiB", "B", 0x1p40, 1},
     {"J joule joules", "J", 1, 1},
     {"mJ", "J", 1, 1e3},
@@ -35,16 +36,28 @@ static const Quantity QUANTITIES[] = {
     {"W watt watts", "W", 1, 1},
     {"mW", "W", 1, 1e3},
     {"kW", "W", 1e3, 1},
-    {"1 count ratio", "1", 1, 1},
-    {"token tokens Tokens tok toks", "token", 1, 1},
-    {"request requests Requests req reqs", "request", 1, 1},
-    {"op ops Ops operation operations", "op", 1, 1},
+    {"1 count counts ratio", "1", 1, 1},
+    {"% percent", "1", 1, 100},
+    {"token tokens tok toks", "token", 1, 1},
+    {"request requests req reqs", "request", 1, 1},
+    {"op ops operation operations", "op", 1, 1},
     {"iter iters it iteration iterations", "iter", 1, 1},
     {"item items", "item", 1, 1},
     {"sample samples", "sample", 1, 1},
     {"step steps", "step", 1, 1},
     {"image images img", "image", 1, 1},
     {"query queries", "query", 1, 1},
+    {"frame frames", "frame", 1, 1},
+};
+
+/* Rates that are written as one word. */
+static const char *const RATE_WORDS[][2] = {
+    {"Bps", "B/s"},     {"kBps KBps", "kB/s"}, {"MBps", "MB/s"},     {"GBps", "GB/s"},
+    {"fps", "frame/s"}, {"qps", "query/s"},    {"rps", "request/s"}, {"iops", "op/s"},
+};
+
+enum {
+    SHORTEST_WORD = 3
 };
 
 static bool is_spelled(const char *spellings, const char *word)
@@ -52,7 +65,8 @@ static bool is_spelled(const char *spellings, const char *word)
     size_t length = strlen(word);
     while (*spellings) {
         size_t spelling_length = strcspn(spellings, " ");
-        if (spelling_length == length && strncmp(spellings, word, length) == 0)
+        bool is_word = length >= SHORTEST_WORD && strspn(spellings, "abcdefghijklmnopqrstuvwxyz") == length;
+        if (spelling_length == length && (is_word ? strncasecmp : strncmp)(spellings, word, length) == 0)
             return true;
         spellings += spelling_length + (spellings[spelling_length] == ' ');
     }
@@ -87,7 +101,7 @@ static bool parse_flop_rate(const char *written, Unit *unit)
     const char *rate = multiplier > 1 ? written + 1 : written;
     for (size_t i = 0; i < sizeof rates / sizeof *rates; i++) {
         if (strcasecmp(rate, rates[i]) == 0) {
-            *unit = (Unit){"FLOP/s", multiplier, 1, BETTER_HIGHER};
+            *unit = (Unit){"FLOP/s", multiplier, 1, BETTER_HIGHER, true};
             return true;
         }
     }
@@ -97,7 +111,7 @@ static bool parse_flop_rate(const char *written, Unit *unit)
 static Unit of_quantity(const Quantity *quantity)
 {
     Better better = has_base(quantity, "s") ? BETTER_LOWER : BETTER_NONE;
-    return (Unit){quantity->base, quantity->multiplier, quantity->divisor, better};
+    return (Unit){quantity->base, quantity->multiplier, quantity->divisor, better, true};
 }
 
 static Unit of_rate(Arena *arena, const char *thing, const Quantity *amount, const Quantity *time)
@@ -105,9 +119,9 @@ static Unit of_rate(Arena *arena, const char *thing, const Quantity *amount, con
     double multiplier = (amount ? amount->multiplier : 1) * time->divisor;
     double divisor = (amount ? amount->divisor : 1) * time->multiplier;
     if (has_base(amount, "J"))
-        return (Unit){"W", multiplier, divisor, BETTER_NONE};
+        return (Unit){"W", multiplier, divisor, BETTER_NONE, true};
     const char *base = text_format(arena, "%s/s", amount ? amount->base : text_or(thing, "1"));
-    return (Unit){base, multiplier, divisor, BETTER_HIGHER};
+    return (Unit){base, multiplier, divisor, BETTER_HIGHER, true};
 }
 
 /* "GB/s" and "ops/ms" are rates; "ns/op" and "B/iter" are the cost of one repetition. */
@@ -119,6 +133,11 @@ static bool parse_ratio(Arena *arena, const char *written, Unit *unit)
     const char *thing = text_trim(arena, text_slice(arena, written, (size_t)(slash - written)));
     const Quantity *above = find_quantity(thing);
     const Quantity *below = find_quantity(text_trim(arena, slash + 1));
+    if (has_base(below, "s") && parse_flop_rate(text_format(arena, "%s/s", thing), unit)) {
+        unit->multiplier *= below->divisor;
+        unit->divisor = below->multiplier;
+        return true;
+    }
     if (has_base(below, "s") && !has_base(above, "s W")) {
         *unit = of_rate(arena, thing, above, below);
         return true;
@@ -131,6 +150,19 @@ static bool parse_ratio(Arena *arena, const char *written, Unit *unit)
     return false;
 }
 
+/* "TFLOP/s/GPU" and "tokens/sec/user" are rates; whose they are belongs to the metric's name. */
+static const char *plain_rate(Arena *arena, const char *word)
+{
+    for (size_t i = 0; i < sizeof RATE_WORDS / sizeof *RATE_WORDS; i++) {
+        if (is_spelled(RATE_WORDS[i][0], word))
+            return RATE_WORDS[i][1];
+    }
+    const char *slash = strrchr(word, '/');
+    if (slash && is_spelled("gpu accelerator device chip user", slash + 1))
+        return text_slice(arena, word, (size_t)(slash - word));
+    return word;
+}
+
 Unit unit_parse(Arena *arena, const char *written)
 {
     const char *word = text_or(text_trim(arena, text_or(written, "")), "1");
@@ -138,9 +170,10 @@ Unit unit_parse(Arena *arena, const char *written)
     if (has_base(quantity, "s B J W 1"))
         return of_quantity(quantity);
     Unit unit;
-    if (parse_flop_rate(word, &unit) || parse_ratio(arena, word, &unit))
+    const char *rate = plain_rate(arena, word);
+    if (parse_flop_rate(rate, &unit) || parse_ratio(arena, rate, &unit))
         return unit;
-    return (Unit){word, 1, 1, BETTER_NONE};
+    return (Unit){word, 1, 1, BETTER_NONE, false};
 }
 
 double unit_convert(const Unit *unit, double value)

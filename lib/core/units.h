@@ -12,6 +12,7 @@ typedef struct {
     double multiplier;
     double divisor;
     Better better; /* what the unit alone implies: times are lower, rates higher, the rest none */
+    bool is_known;
 } Unit;
 
 /* NULL and "" are plain numbers. */

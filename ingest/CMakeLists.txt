@@ -1,0 +1,1 @@
+benchgate_library(ingest LINKS benchgate_codec PACKAGES libsodium)

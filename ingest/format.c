@@ -1,0 +1,37 @@
+#include "ingest/format.h"
+
+const Format *const FORMATS[] = {
+    &FORMAT_HISTORY_CSV,
+    &FORMAT_RUN_FILE,
+    &FORMAT_GOOGLE_BENCHMARK,
+    &FORMAT_SERVING,
+    &FORMAT_INFERENCEMAX_AGG,
+    &FORMAT_DIGEST,
+    NULL,
+};
+
+Strings ingest_format_names(Arena *arena)
+{
+    Strings names = {0};
+    for (const Format *const *format = FORMATS; *format; format++)
+        strings_add(arena, &names, (*format)->name);
+    return names;
+}
+
+bool format_find(const char *name, const Format **format, Error *error)
+{
+    for (size_t i = 0; (*format = FORMATS[i]) != NULL; i++) {
+        if (text_equal((*format)->name, name))
+            return true;
+    }
+    Arena *scratch = arena_new();
+    Strings names = ingest_format_names(scratch);
+    const char *near = text_suggest(name, names.items, names.count);
+    error_set(error, ERROR_USAGE, "unknown format '%.100s'", name);
+    if (near)
+        error_hint(error, "did you mean '%s'?", near);
+    else
+        error_hint(error, "use one of %s", strings_join(scratch, &names, " "));
+    arena_free(scratch);
+    return false;
+}

@@ -1,0 +1,72 @@
+#include "ingest/ingest.h"
+
+#include "ingest/batch.h"
+#include "ingest/formats/inferencemax_agg.h"
+
+enum {
+    SKIPPED_NAMES_SHOWN = 8
+};
+
+static const char *list_skipped(const Batch *batch)
+{
+    Strings shown = batch->skipped;
+    if (shown.count <= SKIPPED_NAMES_SHOWN)
+        return strings_join(batch->arena, &shown, ", ");
+    shown.count = SKIPPED_NAMES_SHOWN;
+    return text_format(batch->arena, "%s and %zu more", strings_join(batch->arena, &shown, ", "),
+                       batch->skipped.count - shown.count);
+}
+
+static bool read_batch(Batch *batch, const InputFiles *files, Error *error)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        if (!batch_read_file(batch, &files->items[i], error))
+            return false;
+    }
+    if (batch->count == 0 && batch->skipped.count > 0) {
+        error_set(error, ERROR_INPUT, "no results in a known format are in %s", list_skipped(batch));
+        return error_hint(error, "run 'benchgate parse' on one file to see why");
+    }
+    for (size_t i = 0; i < batch->options->digests.count; i++) {
+        if (!batch_read_digest(batch, &batch->options->digests.items[i], error))
+            return false;
+    }
+    if (batch->count == 0) {
+        error_set(error, ERROR_INPUT, "there are no files to read");
+        return error_hint(error, "name a result file, a folder or a zip, or '-' for standard input");
+    }
+    if (batch->skipped.count > 0)
+        notes_add(batch->arena, &batch->warnings, "skipped what holds no results in a known format: %s",
+                  list_skipped(batch));
+    return true;
+}
+
+bool ingest_read(Arena *arena, const InputFiles *files, const ReadOptions *options, Reading *reading,
+                 Error *error)
+{
+    Batch batch = {.arena = arena, .options = options};
+    *reading = (Reading){0};
+    if (!read_batch(&batch, files, error))
+        return false;
+    reading->warnings = batch.warnings;
+    return merge_files(arena, batch.files, batch.count, options->reruns, reading, error);
+}
+
+static bool emit_agg(Batch *batch, const InputFiles *files, Buffer *out, Error *error)
+{
+    batch->format = &FORMAT_SERVING;
+    if (!read_batch(batch, files, error))
+        return false;
+    inferencemax_agg_join(batch->emitted, out);
+    return true;
+}
+
+bool ingest_emit(Arena *arena, const char *format, const InputFiles *files, const ReadOptions *options,
+                 Buffer *out, Error *error)
+{
+    Batch batch = {.arena = arena, .options = options, .emitted = &(Strings){0}};
+    if (text_equal(format, "agg"))
+        return emit_agg(&batch, files, out, error);
+    error_set(error, ERROR_USAGE, "cannot emit '%.100s'", format);
+    return error_hint(error, "--emit takes agg or metrics-txt");
+}

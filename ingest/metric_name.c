@@ -1,0 +1,113 @@
+#include "ingest/metric_name.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *bracketed_unit(Arena *arena, const char *name, size_t *length)
+{
+    const char *end = name + strlen(name);
+    const char *open =
+        end > name && (end[-1] == ')' || end[-1] == ']') ? strrchr(name, end[-1] == ')' ? '(' : '[') : NULL;
+    if (!open || open == name)
+        return NULL;
+    const char *unit = text_slice(arena, open + 1, (size_t)(end - open) - 2);
+    *length = (size_t)(open - name);
+    return *unit && !text_equal(unit, "1") && unit_parse(arena, unit).is_known ? unit : NULL;
+}
+
+const char *metric_split_unit(Arena *arena, const char *name, const char **unit)
+{
+    static const char *const endings[][2] = {{"_ms", "ms"}, {" in s", "s"}, {" in ms", "ms"}};
+    size_t length = 0;
+    *unit = bracketed_unit(arena, name, &length);
+    for (size_t i = 0; !*unit && i < sizeof endings / sizeof *endings; i++) {
+        if (text_ends_with(name, endings[i][0]) && strlen(name) > strlen(endings[i][0])) {
+            *unit = endings[i][1];
+            length = strlen(name) - strlen(endings[i][0]);
+        }
+    }
+    return *unit ? text_trim(arena, text_slice(arena, name, length)) : name;
+}
+
+bool metric_has_word(const char *name, const char *words)
+{
+    while (*name) {
+        size_t length = 0;
+        while (isalnum((unsigned char)name[length]))
+            length++;
+        for (const char *word = words; length > 0 && *word;) {
+            size_t word_length = strcspn(word, " ");
+            if (word_length == length && strncasecmp(word, name, length) == 0)
+                return true;
+            word += word_length + (word[word_length] == ' ');
+        }
+        name += length > 0 ? length : 1;
+    }
+    return false;
+}
+
+static bool is_rate(const char *name)
+{
+    return (metric_has_word(name, "per") && metric_has_word(name, "s sec second")) || strstr(name, "/s") ||
+           metric_has_word(name, "throughput ips fps qps");
+}
+
+static const char *rate_unit(const char *name)
+{
+    if (metric_has_word(name, "token tokens tok"))
+        return "token/s";
+    if (metric_has_word(name, "sample samples"))
+        return "sample/s";
+    return metric_has_word(name, "image images img ips") ? "image/s" : "1/s";
+}
+
+/* Only where the name leaves no doubt: a time without a unit may be in any. */
+static const char *implied_unit(const char *name)
+{
+    if (metric_has_word(name, "tflops tflop"))
+        return "TFLOP/s";
+    if (metric_has_word(name, "bytes"))
+        return is_rate(name) ? "B/s" : "B";
+    if (is_rate(name))
+        return rate_unit(name);
+    bool is_in_seconds = text_starts_with(name, "iteration-time") ||
+                         text_starts_with(name, "iteration_timing") || text_equal(name, "took");
+    return is_in_seconds ? "s" : NULL;
+}
+
+static MetricKind classify(const char *name, const Unit *unit, Direction *direction)
+{
+    *direction = DIRECTION_NONE;
+    if (metric_has_word(name, "std stddev stderr variance scale scaler lr learning norm consumed skipped "
+                              "timestamp eta remaining") ||
+        (metric_has_word(name, "elapsed") && !metric_has_word(name, "per")))
+        return METRIC_OTHER;
+    if (text_equal(unit->base, "B")) {
+        *direction = DIRECTION_LOWER;
+        return METRIC_MEMORY;
+    }
+    if (unit->better != BETTER_NONE || metric_has_word(name, "time timing latency mfu")) {
+        *direction = unit->better == BETTER_HIGHER || metric_has_word(name, "mfu") ? DIRECTION_HIGHER
+                                                                                   : DIRECTION_LOWER;
+        return METRIC_SPEED;
+    }
+    if (metric_has_word(name, "loss ppl perplexity wer cer"))
+        *direction = DIRECTION_LOWER;
+    else if (metric_has_word(name, "acc accuracy top1 top5 bleu f1 auc map dice"))
+        *direction = DIRECTION_HIGHER;
+    else
+        *direction = DIRECTION_UNSTATED;
+    return *direction == DIRECTION_UNSTATED ? METRIC_OTHER : METRIC_QUALITY;
+}
+
+MetricKind metric_describe(Arena *arena, const char *name, const char *unit, Label *label)
+{
+    label->metric = metric_split_unit(arena, name, &label->unit);
+    label->unit = text_or(unit, text_or(label->unit, implied_unit(name)));
+    Unit parsed = unit_parse(arena, label->unit);
+    MetricKind kind = classify(label->metric, &parsed, &label->direction);
+    if (kind == METRIC_QUALITY || label->direction == DIRECTION_NONE)
+        label->unit = text_or(label->unit, "1");
+    return kind;
+}

@@ -1,0 +1,139 @@
+#include "ingest/table.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "lib/core/number.h"
+
+bool table_exists(Bytes text, bool (*is_header)(const Csv *csv))
+{
+    Arena *scratch = arena_new();
+    Csv csv;
+    bool exists = csv_find_header(scratch, text, is_header, &csv);
+    arena_free(scratch);
+    return exists;
+}
+
+Table *table_open(Source *source, bool (*is_header)(const Csv *csv))
+{
+    Table *table = arena_alloc(source->arena, sizeof *table);
+    Csv *csv = &table->csv;
+    if (!csv_find_header(source->arena, source->text, is_header, csv))
+        return NULL;
+    table->source = source;
+    table->start = csv_fork(csv);
+    table->date_column = CSV_MOST_COLUMNS;
+    source->line = csv->line;
+    while (!*csv->cells[csv->count - 1])
+        csv->count--;
+    for (size_t i = 0; i < csv->count; i++)
+        strings_add(source->arena, &table->header, text_trim(source->arena, csv->cells[i]));
+    return table;
+}
+
+static bool repeats_header(const Table *table)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    for (size_t i = table->header.count; i-- > 0;) {
+        const char *cell = table->csv.cells[i];
+        if (i == 0 && text_starts_with(cell, byte_order_mark))
+            cell += strlen(byte_order_mark);
+        if (strcasecmp(cell, table->header.items[i]) != 0)
+            return false;
+    }
+    return true;
+}
+
+static size_t filled_width(const Csv *csv)
+{
+    size_t width = csv->count;
+    while (width > 0 && !*csv->cells[width - 1])
+        width--;
+    return width;
+}
+
+static bool refuse_width(const Table *table, Error *error)
+{
+    const Csv *csv = &table->csv;
+    bool is_short = csv->count < table->header.count;
+    if (is_short && csv->rest.size == 0)
+        return source_refuse_truncated("a row", error);
+    error_set(error, ERROR_INPUT, "the row has %zu cells, but the header has %zu", csv->count,
+              table->header.count);
+    if (is_short)
+        return error_hint(error, "give every row all the columns, and start a comment with '#'");
+    return error_hint(error, "put quotes around a cell that holds the separator, as a decimal comma may");
+}
+
+bool table_next(Table *table, Error *error)
+{
+    Csv *csv = &table->csv;
+    while (csv_next(csv, error)) {
+        table->source->line = csv->count > 0 ? csv->line : 0;
+        if (csv->count == 0)
+            return true;
+        size_t width = filled_width(csv);
+        bool fits = csv->count >= table->header.count && width <= table->header.count;
+        if (*csv->cells[0] == '#' && (!fits || width == 1))
+            continue;
+        if (!fits)
+            return refuse_width(table, error);
+        if (!repeats_header(table)) {
+            source_next_record(table->source);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void survey(Table *table)
+{
+    Csv csv = csv_fork(&table->start);
+    Error unused;
+    while (!table->is_surveyed && csv_next(&csv, &unused) && csv.count > 0) {
+        for (size_t i = 0; i < csv.count; i++) {
+            if (table->is_number_column[i])
+                numeral_observe(&table->numerals, csv.cells[i]);
+            if (i == table->date_column)
+                date_observe(&table->dates, csv.cells[i]);
+        }
+    }
+    table->is_surveyed = true;
+}
+
+/* Whether a plain number would be another one if its point separated thousands. */
+static bool could_be_grouped(const char *text)
+{
+    text += *text == '-';
+    size_t digits = strspn(text, "0123456789");
+    return *text != '0' && digits >= 1 && digits <= 3 && text[digits] == '.' && strlen(text + digits) == 4;
+}
+
+bool table_number(Table *table, size_t column, double *value, Error *error)
+{
+    const char *cell = table->csv.cells[column];
+    if (!table->is_surveyed && table->csv.separator == ',' && number_parse(cell, value)) {
+        if (table->first_grouped_line == 0 && could_be_grouped(cell))
+            table->first_grouped_line = table->csv.line;
+        return true;
+    }
+    survey(table);
+    if (table->numerals.has_decimal_comma && table->first_grouped_line > 0) {
+        error_set(error, ERROR_INPUT,
+                  "line %zu: a number with a point is ambiguous, since others have a decimal comma",
+                  table->first_grouped_line);
+        return error_hint(error, "write numbers with a decimal point and no thousands separator");
+    }
+    return numeral_parse(text_trim(table->source->scratch, cell), &table->numerals, value, error) ||
+           error_prefix(error, "column '%s'", table->header.items[column]);
+}
+
+bool table_date(Table *table, Timestamp *time, Error *error)
+{
+    const char *cell = table->csv.cells[table->date_column];
+    if (timestamp_parse(cell, time))
+        return true;
+    survey(table);
+    return date_parse(cell, &table->dates, time, error) ||
+           error_prefix(error, "column '%s'", table->header.items[table->date_column]);
+}

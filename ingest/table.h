@@ -1,0 +1,35 @@
+/* What the readers of CSV share: walking the rows under a header, and reading their numbers and dates. */
+#pragma once
+
+#include "ingest/source.h"
+#include "lib/codec/csv.h"
+#include "lib/codec/date.h"
+#include "lib/codec/numeral.h"
+
+typedef struct {
+    Source *source;
+    Csv csv;
+    Strings header; /* without empty cells at its end */
+
+    /* How the file writes numbers and dates. Looking takes a second pass, so it waits until it is needed. */
+    Csv start;
+    bool is_number_column[CSV_MOST_COLUMNS];
+    size_t date_column;
+    bool is_surveyed;
+    NumeralStyle numerals;
+    DateStyle dates;
+    size_t first_grouped_line; /* of a number like 1.234 that was read before the survey */
+} Table;
+
+/* NULL if `is_header` accepts no row. The caller then marks the columns that hold numbers and dates. */
+Table *table_open(Source *source, bool (*is_header)(const Csv *csv));
+bool table_exists(Bytes text, bool (*is_header)(const Csv *csv));
+
+/*
+ * Moves to the next row of data, past comments and repeated headers; `csv.count` is 0 at the end. A row then
+ * has a cell for each column of the header.
+ */
+bool table_next(Table *table, Error *error);
+
+bool table_number(Table *table, size_t column, double *value, Error *error);
+bool table_date(Table *table, Timestamp *time, Error *error);

@@ -1,0 +1,34 @@
+/* The rows of a CSV file, one at a time, whatever its separator, line breaks, title rows and empty rows. */
+#pragma once
+
+#include "lib/core/error.h"
+#include "lib/core/text.h"
+
+enum {
+    CSV_MOST_COLUMNS = 256
+};
+
+typedef struct {
+    /* The current row. Space around an unquoted cell is dropped. Cells are valid until the next row. */
+    const char *cells[CSV_MOST_COLUMNS];
+    size_t count; /* 0 at the end */
+    size_t line;  /* on which it starts */
+
+    char separator;
+    Bytes rest;
+    size_t next_line;
+    Arena *arena;
+    char *storage;
+} Csv;
+
+/*
+ * Finds the first row, among the first few, that `is_header` accepts under one of the usual separators, and
+ * stops on it. `is_header` is given that row; it may read further in a csv_fork() of it.
+ */
+bool csv_find_header(Arena *arena, Bytes text, bool (*is_header)(const Csv *csv), Csv *csv);
+
+/* Moves to the next row that has a cell which is not empty. Errors begin "line N: ". */
+bool csv_next(Csv *csv, Error *error);
+
+/* A second reader of the rows that follow, which leaves the first where it is. */
+Csv csv_fork(const Csv *csv);

@@ -1,0 +1,211 @@
+#include "lib/codec/log_lines.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    ESCAPE = 0x1b
+};
+
+LogLines log_lines_new(Arena *arena, Bytes text)
+{
+    return (LogLines){.rest = text, .next_number = 1, .buffer = buffer_new(arena)};
+}
+
+static bool is_break(char character)
+{
+    return character == '\n' || character == '\r';
+}
+
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+/* `at` is just past the escape character. */
+static const char *skip_escape(const char *at, const char *end)
+{
+    if (at == end || is_break(*at))
+        return at;
+    char kind = *at++;
+    if (kind == '[') {
+        while (at < end && *at >= ' ' && *at < '@')
+            at++;
+    } else if (kind == ']' || kind == '_') {
+        while (at < end && *at != '\a' && *at != ESCAPE && !is_break(*at))
+            at++;
+    } else if (kind != '(') {
+        return at;
+    }
+    return at < end && *at != ESCAPE && !is_break(*at) ? at + 1 : at;
+}
+
+/* Copies the next line's visible text to the buffer, and returns where its line break is. */
+static const char *copy_line(Buffer *buffer, const char *at, const char *end)
+{
+    while (at < end && !is_break(*at)) {
+        const char *start = at;
+        while (at < end && ((unsigned char)*at >= ' ' || *at == '\t'))
+            at++;
+        buffer_add_bytes(buffer, start, (size_t)(at - start));
+        if (at < end && !is_break(*at))
+            at = *at == ESCAPE ? skip_escape(at + 1, end) : at + 1;
+    }
+    return at;
+}
+
+/* In a shape, '9' stands for one digit and '#' for one or more. Returns the text after it, or NULL. */
+static char *after_shape(char *text, const char *shape)
+{
+    for (; *shape; shape++, text++) {
+        bool wants_digit = *shape == '9' || *shape == '#';
+        if (wants_digit ? !isdigit((unsigned char)*text) : *text != *shape)
+            return NULL;
+        while (*shape == '#' && isdigit((unsigned char)text[1]))
+            text++;
+    }
+    return text;
+}
+
+static char *after_any_shape(char *text, const char *const *shapes)
+{
+    for (; *shapes; shapes++) {
+        char *rest = after_shape(text, *shapes);
+        if (rest)
+            return rest;
+    }
+    return NULL;
+}
+
+static char *after_time_stamp(char *text)
+{
+    static const char *const clocks[] = {"9999-99-99T99:99:99", "9999-99-99 99:99:99", "9999/99/99 99:99:99",
+                                         "99:99:99", NULL};
+    static const char *const fractions[] = {".#", ",#", "", NULL};
+    static const char *const zones[] = {"Z 99O+", "Z 99O", "Z 99E", "Z", "+99:99",
+                                        "-99:99", "+9999", "-9999", "",  NULL};
+    bool is_bracketed = *text == '[';
+    char *rest = after_any_shape(text + is_bracketed, clocks);
+    if (!rest)
+        return NULL;
+    rest = after_any_shape(after_any_shape(rest, fractions), zones);
+    if (is_bracketed)
+        return *rest == ']' ? rest + 1 : NULL;
+    rest += *rest == ':';
+    return !*rest || is_blank(*rest) ? rest : NULL;
+}
+
+static char *after_rank_label(char *text)
+{
+    static const char *const labels[] = {
+        "[#,#]<stdout>:", "[#,#]<stderr>:", "[rank#]:", "[default#]:", "[#] ", "#: ", NULL};
+    char *rest = after_shape(text, "#:");
+    return rest && !*rest ? rest : after_any_shape(text, labels);
+}
+
+/* `gh run view --log` puts the job and the step before the time stamp. */
+static char *after_job_and_step(char *text)
+{
+    char *tab = strchr(text, '\t');
+    tab = tab ? strchr(tab + 1, '\t') : NULL;
+    return tab && after_shape(tab + 1, "9999-99-99T99:99:99.9999999Z") ? tab + 1 : text;
+}
+
+static char *after_prefixes(char *text)
+{
+    text = after_job_and_step(text);
+    for (;;) {
+        while (is_blank(*text))
+            text++;
+        if (*text != '[' && !isdigit((unsigned char)*text))
+            return text;
+        char *rest = after_time_stamp(text);
+        rest = rest ? rest : after_rank_label(text);
+        if (!rest)
+            return text;
+        text = rest;
+    }
+}
+
+bool log_lines_next(LogLines *lines)
+{
+    if (lines->rest.size == 0)
+        return false;
+    const char *end = lines->rest.data + lines->rest.size;
+    Buffer *buffer = &lines->buffer;
+    buffer_truncate(buffer, 0);
+    const char *at = copy_line(buffer, lines->rest.data, end);
+    lines->number = lines->next_number;
+    lines->is_cut = at == end;
+
+    /* A carriage return alone, as from a progress bar, ends the text but not the numbered line. */
+    while (at < end && *at == '\r')
+        at++;
+    if (at < end && *at == '\n') {
+        lines->next_number++;
+        at++;
+    }
+    lines->rest = (Bytes){at, (size_t)(end - at)};
+
+    size_t length = buffer->size;
+    while (length > 0 && is_blank(buffer->data[length - 1]))
+        length--;
+    buffer_truncate(buffer, length);
+    lines->whole = buffer->data;
+    lines->text = after_prefixes(buffer->data);
+    return true;
+}
+
+bool log_lines_any(Bytes text, const char *marker, bool (*test)(const char *line))
+{
+    Arena *scratch = arena_new();
+    LogLines lines = log_lines_new(scratch, text);
+    bool is_found = false;
+    while (!is_found && lines.rest.size > 0) {
+        const char *start = memmem(lines.rest.data, lines.rest.size, marker, strlen(marker));
+        if (!start)
+            break;
+        while (start > lines.rest.data && !is_break(start[-1]))
+            start--;
+        lines.rest = (Bytes){start, lines.rest.size - (size_t)(start - lines.rest.data)};
+        is_found = log_lines_next(&lines) && test(lines.text);
+    }
+    arena_free(scratch);
+    return is_found;
+}
+
+Bytes log_lines_clean(Arena *arena, Bytes text)
+{
+    Buffer clean = buffer_new(arena);
+    LogLines lines = log_lines_new(arena, text);
+    while (log_lines_next(&lines)) {
+        buffer_add(&clean, lines.text);
+        buffer_add_char(&clean, lines.next_number > lines.number ? '\n' : '\r');
+    }
+    return buffer_bytes(&clean);
+}
+
+size_t log_count_lines(Bytes text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == '\n';
+    return count;
+}
+
+size_t log_split_words(char *line, const char **words, size_t capacity)
+{
+    size_t count = 0;
+    while (*line) {
+        if (is_blank(*line)) {
+            *line++ = '\0';
+            continue;
+        }
+        if (count < capacity)
+            words[count] = line;
+        count++;
+        while (*line && !is_blank(*line))
+            line++;
+    }
+    return count;
+}

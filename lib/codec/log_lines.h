@@ -1,0 +1,32 @@
+/*
+ * The lines of a program's output, without what terminals, CI systems and launchers add to them: carriage
+ * returns, colour codes, time stamps and rank labels. Only one line is held at a time.
+ */
+#pragma once
+
+#include "lib/core/buffer.h"
+
+typedef struct {
+    size_t number;     /* from 1 */
+    char *text;        /* trimmed. The caller may change it; it is valid until the next line */
+    const char *whole; /* the same, with its time stamp and label still before it */
+    bool is_cut;       /* the last line, with no line break after it */
+
+    Bytes rest;
+    size_t next_number;
+    Buffer buffer;
+} LogLines;
+
+LogLines log_lines_new(Arena *arena, Bytes text);
+bool log_lines_next(LogLines *lines);
+
+/* Whether `test` accepts some line. It is shown only lines that hold `marker`, which makes this quick. */
+bool log_lines_any(Bytes text, const char *marker, bool (*test)(const char *line));
+
+/* All the lines, cleaned, each on the line where it was. */
+Bytes log_lines_clean(Arena *arena, Bytes text);
+
+size_t log_count_lines(Bytes text); /* its line feeds */
+
+/* Splits `line` in place at spaces and tabs. Returns how many words it has, even if more than `capacity`. */
+size_t log_split_words(char *line, const char **words, size_t capacity);
