@@ -77,6 +77,15 @@ CREATE TABLE store.run (
 CREATE INDEX run_by_head_commit ON store.run (project_id, head_commit);
 CREATE INDEX run_with_config ON store.run (project_id, id) WHERE kind = 'base' AND config_id IS NOT NULL;
 
+-- What a PR's run said of its base. It serves the checks of that run alone, and never alters store.commit.
+CREATE TABLE store.claim (
+    run_id       bigint PRIMARY KEY REFERENCES store.run ON DELETE CASCADE,
+    ancestry     text[] NOT NULL, -- from the base commit, for as long as store.commit had gaps
+    reaches_root boolean NOT NULL,
+    committed_at timestamptz,     -- of the base commit
+    merges       jsonb NOT NULL   -- {commit: PR number} of the ancestors that merged a PR
+);
+
 -- Read through a list of runs. An index that starts with series_id would make each run dirty a page per series.
 CREATE TABLE store.result (
     run_id    bigint NOT NULL REFERENCES store.run ON DELETE CASCADE,

@@ -21,13 +21,14 @@ bool acceptances_know_directive(const Project *project, const char *directive, b
     return true;
 }
 
-bool acceptances_list(const Project *project, int64_t pr, const char *commit, Timestamp others_since,
-                      StoredAcceptances *acceptances, Error *error)
+bool acceptances_list(const Project *project, int64_t pr, const char *commit, const Strings *other_prs,
+                      Timestamp others_since, StoredAcceptances *acceptances, Error *error)
 {
     Query query = project_query(project, "list_acceptances");
     query_bind_optional_integer(&query, pr);
     query_bind_text(&query, commit);
     query_bind_time(&query, others_since);
+    query_bind_array(&query, other_prs);
     if (!query_run(&query, error))
         return false;
 
@@ -37,6 +38,7 @@ bool acceptances_list(const Project *project, int64_t pr, const char *commit, Ti
         acceptance->check_id = query_integer(&query);
         acceptance->by = query_string(&query);
         acceptance->reason = query_string(&query);
+        acceptance->pr = query_integer(&query);
         acceptance->checked_at = query_time(&query);
         acceptance->is_own = query_bool(&query);
     }

@@ -7,6 +7,7 @@ typedef struct {
     int64_t check_id; /* 0 records a directive that had nothing to accept */
     const char *by;
     const char *reason;
+    int64_t pr;           /* read only */
     Timestamp checked_at; /* read only */
     bool is_own;          /* read only: it was given on the PR or commit asked about */
 } StoredAcceptance;
@@ -21,6 +22,6 @@ bool acceptances_add(const Project *project, const StoredAcceptance *acceptance,
                      Error *error);
 bool acceptances_know_directive(const Project *project, const char *directive, bool *is_known, Error *error);
 
-/* Those given on this PR or commit, and those given anywhere else since `others_since` (0 for none). */
-bool acceptances_list(const Project *project, int64_t pr, const char *commit, Timestamp others_since,
-                      StoredAcceptances *acceptances, Error *error);
+/* Those given on this PR or commit, on one of `other_prs`, or anywhere since `others_since` (0 for none). */
+bool acceptances_list(const Project *project, int64_t pr, const char *commit, const Strings *other_prs,
+                      Timestamp others_since, StoredAcceptances *acceptances, Error *error);

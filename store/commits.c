@@ -46,6 +46,33 @@ bool commits_record(const Project *project, const Runs *runs, const Ancestry *an
     return query_run(&query, error);
 }
 
+bool commits_record_claim(const Project *project, int64_t run_id, const Ancestry *ancestry, Error *error)
+{
+    Query query = project_query(project, "insert_claim");
+    query_bind_integer(&query, run_id);
+    query_bind_array(&query, &ancestry->commits);
+    query_bind_bool(&query, ancestry->reaches_root);
+    query_bind_time(&query, ancestry->time);
+    query_bind_pairs(&query, &ancestry->merges);
+    return query_run(&query, error);
+}
+
+bool commits_find_claim(const Project *project, int64_t run_id, Ancestry *ancestry, Error *error)
+{
+    *ancestry = (Ancestry){0};
+    Query query = project_query(project, "find_claim");
+    query_bind_integer(&query, run_id);
+    if (!query_run(&query, error))
+        return false;
+    if (query_next(&query)) {
+        ancestry->commits = text_split(project->arena, query_string(&query), '\n');
+        ancestry->reaches_root = query_bool(&query);
+        ancestry->time = query_time(&query);
+        ancestry->merges = query_pairs(&query);
+    }
+    return true;
+}
+
 bool commits_list(const Project *project, Commits *commits, Error *error)
 {
     Query query = project_query(project, "list_commits");

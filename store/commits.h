@@ -8,10 +8,16 @@
 typedef struct {
     Strings commits;
     bool reaches_root; /* the last has no parent */
+    Timestamp time;    /* of the first; 0 if unknown */
+    Pairs merges;      /* for those that merged a PR, its number */
 } Ancestry;
 
 /* Records the runs' commits and the ancestry. What is already known is kept. */
 bool commits_record(const Project *project, const Runs *runs, const Ancestry *ancestry, Error *error);
+
+/* Keeps the ancestry that a PR's run came with, for the later checks of that run and nothing else. */
+bool commits_record_claim(const Project *project, int64_t run_id, const Ancestry *ancestry, Error *error);
+bool commits_find_claim(const Project *project, int64_t run_id, Ancestry *ancestry, Error *error);
 
 typedef struct {
     const char *sha;

@@ -26,7 +26,7 @@ static const char *choose_key(Arena *arena, const Upload *upload, const Run *run
 {
     if (!upload->key)
         return key_of_run(arena, run, content_key, upload->is_history);
-    if (!upload->is_history)
+    if (!upload->is_history && upload->runs.count == 1)
         return upload->key;
     return text_format(arena, "%s/%s/%" PRId64, upload->key, run->origin.commit, run->origin.time);
 }
@@ -197,6 +197,8 @@ bool runs_write(const Project *project, const Upload *upload, Receipt *receipt, 
         return false;
     if (upload->config && !project_add_config(project, upload->config, &writer.config_id, error))
         return false;
-    return series_find_or_add(project, writer.series, writer.series_count, is_base, warnings, error) &&
-           write_arrivals(&writer, runs.count, receipt, error);
+    if (!series_find_or_add(project, writer.series, writer.series_count, is_base, warnings, error) ||
+        !write_arrivals(&writer, runs.count, receipt, error))
+        return false;
+    return is_base || commits_record_claim(project, receipt->last_run_id, &upload->ancestry, error);
 }

@@ -5,11 +5,11 @@
 #include "store/commits.h"
 
 typedef struct {
-    Runs runs; /* all of one kind, each with its commits; several only from a history */
+    Runs runs; /* all of one kind, each with its commits */
     bool is_history;
     const char *key;    /* --run-key, or NULL for the default */
     const char *config; /* the benchgate.yml that came with them, or NULL */
-    Ancestry ancestry;  /* recorded only for base runs */
+    Ancestry ancestry;  /* of a base run's commit, or of a PR's base */
 } Upload;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "lib/core/run.h"
 
+#include <string.h>
+
 static const char *const KIND_NAMES[] = {
     [RUN_BASE] = "base",
     [RUN_PR] = "pr",
@@ -20,6 +22,16 @@ bool run_kind_parse(const char *name, RunKind *kind)
         }
     }
     return false;
+}
+
+const char *commit_abbreviate(Arena *arena, const char *commit)
+{
+    enum {
+        HASH_DIGITS = 40,
+        SHOWN_DIGITS = 7
+    };
+    size_t digits = strspn(commit, "0123456789abcdef");
+    return digits >= HASH_DIGITS && !commit[digits] ? text_slice(arena, commit, SHOWN_DIGITS) : commit;
 }
 
 Result *run_add_result(Arena *arena, Run *run, const Result *result)

@@ -58,6 +58,9 @@ typedef struct {
 const char *run_kind_name(RunKind kind);
 bool run_kind_parse(const char *name, RunKind *kind);
 
+/* For people: a hash's first seven digits, or any other name whole. */
+const char *commit_abbreviate(Arena *arena, const char *commit);
+
 /* These copy the struct and return the copy, which is valid until the next call. */
 Result *run_add_result(Arena *arena, Run *run, const Result *result);
 Run *runs_add(Arena *arena, Runs *runs, const Run *run);

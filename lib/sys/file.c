@@ -225,3 +225,10 @@ const char *file_relative_path(Arena *arena, const char *path, const char *folde
     const char *prefix = text_format(arena, "%s/", root);
     return text_starts_with(resolved, prefix) ? resolved + strlen(prefix) : path;
 }
+
+const char *file_absolute_path(Arena *arena, const char *path)
+{
+    char current[PATH_MAX];
+    return path[0] == '/' || !getcwd(current, sizeof current) ? path
+                                                              : text_format(arena, "%s/%s", current, path);
+}

@@ -30,3 +30,6 @@ Strings file_glob(Arena *arena, const char *pattern);
 
 /* The path relative to `folder` if it lies within that, else as given. */
 const char *file_relative_path(Arena *arena, const char *path, const char *folder);
+
+/* From the root, whether or not the file exists. */
+const char *file_absolute_path(Arena *arena, const char *path);

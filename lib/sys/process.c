@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
+#include <pwd.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -120,10 +120,10 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
     return error_hint(error, "check that it is installed and in PATH");
 }
 
-const char *process_program_folder(Arena *arena)
+char *process_program(Arena *arena)
 {
     char path[PATH_MAX];
-    return realpath("/proc/self/exe", path) ? text_copy(arena, dirname(path)) : NULL;
+    return text_copy(arena, realpath("/proc/self/exe", path) ? path : program_invocation_name);
 }
 
 const char *process_find(Arena *arena, const char *name)
@@ -135,6 +135,12 @@ const char *process_find(Arena *arena, const char *name)
             return path;
     }
     return NULL;
+}
+
+const char *process_user_name(Arena *arena)
+{
+    const struct passwd *account = getpwuid(getuid());
+    return account ? text_copy(arena, account->pw_name) : NULL;
 }
 
 void process_sleep(double seconds)

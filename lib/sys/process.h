@@ -32,11 +32,14 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
 /* The variables of this process. */
 Pairs process_environment(Arena *arena);
 
-/* The folder that holds this program, or NULL. */
-const char *process_program_folder(Arena *arena);
+/* The path of this program. */
+char *process_program(Arena *arena);
 
 /* The first executable of this name in PATH, or NULL. */
 const char *process_find(Arena *arena, const char *name);
+
+/* The login name of the user, or NULL. */
+const char *process_user_name(Arena *arena);
 
 void process_sleep(double seconds);
 

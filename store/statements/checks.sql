@@ -70,10 +70,11 @@ ON CONFLICT DO NOTHING;
 SELECT FROM store.acceptance WHERE project_id = $1 AND directive = $2;
 
 -- name: list_acceptances
--- Those given on this PR ($2) or commit ($3), and all others since $4.
-SELECT acceptance.check_id, acceptance.accepted_by, acceptance.reason, checked.checked_at,
+-- Those given on this PR ($2) or commit ($3), any others since $4, and those on the PRs $5.
+SELECT acceptance.check_id, acceptance.accepted_by, acceptance.reason, checked.pr, checked.checked_at,
        COALESCE(checked.pr = $2 OR checked.head_commit = $3, false)
 FROM store.acceptance
 JOIN store.check AS checked ON checked.id = acceptance.check_id
-WHERE acceptance.project_id = $1 AND (checked.pr = $2 OR checked.head_commit = $3 OR acceptance.accepted_at >= $4)
+WHERE acceptance.project_id = $1
+  AND (checked.pr = $2 OR checked.head_commit = $3 OR acceptance.accepted_at >= $4 OR checked.pr::text = ANY ($5))
 ORDER BY acceptance.id;

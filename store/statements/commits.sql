@@ -30,6 +30,24 @@ SET parent = COALESCE(stored.parent, excluded.parent),
     END,
     time_is_exact = stored.time_is_exact OR excluded.time_is_exact;
 
+-- name: insert_claim
+-- Keeps the ancestry only up to the parent of the last commit whose parent is not stored.
+INSERT INTO store.claim (run_id, ancestry, reaches_root, committed_at, merges)
+SELECT $2, ($3::text[])[1:needed.length], $4 AND needed.length >= cardinality($3::text[]), $5, $6
+FROM (
+    SELECT COALESCE(max(claimed.position), 0) + 1 AS length
+    FROM unnest($3::text[]) WITH ORDINALITY AS claimed (sha, position)
+    LEFT JOIN store.commit ON commit.project_id = $1 AND commit.sha = claimed.sha
+    WHERE commit.parent IS NULL AND commit.is_root IS NOT true
+) AS needed
+ON CONFLICT DO NOTHING;
+
+-- name: find_claim
+SELECT array_to_string(claim.ancestry, E'\n'), claim.reaches_root, claim.committed_at, claim.merges::text
+FROM store.claim
+JOIN store.run ON run.id = claim.run_id
+WHERE run.project_id = $1 AND run.id = $2;
+
 -- name: list_commits
 -- One row for each commit and branch that it has runs on. Equal times go by order of arrival, which is file order.
 SELECT commit.sha, commit.parent, commit.is_root, commit.committed_at, measured.first_run IS NOT NULL, measured.branch

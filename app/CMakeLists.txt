@@ -1,0 +1,5 @@
+benchgate_library(app LINKS benchgate_ingest benchgate_regress benchgate_reports benchgate_store benchgate_hosts)
+
+add_executable(benchgate cli/main.c)
+target_link_libraries(benchgate PRIVATE benchgate_app)
+install(TARGETS benchgate)

@@ -1,0 +1,179 @@
+/* `check` and `accept`: the two commands that end in a stored verdict, and may tell the code host. */
+#include "app/cli/shipment.h"
+#include "app/cli/verdict_output.h"
+#include "app/ops/waivers.h"
+#include "app/workflows/console.h"
+#include "app/workflows/publish.h"
+#include "app/workflows/rerun.h"
+#include "lib/codec/json.h"
+#include "lib/sys/process.h"
+
+typedef struct {
+    Shipment shipment;
+    Request request; /* for the verdict */
+} Check;
+
+/* The label that skips is the base branch's choice, not that of the PR's own config. */
+static bool fetch_skip_label(Invocation *invocation, const char *base_branch, const char **label,
+                             Error *error)
+{
+    Arena *arena = invocation->arena;
+    Request request = {.project = invocation->project};
+    arguments_add(arena, &request.arguments, "branch", base_branch);
+    Response response;
+    const cJSON *reply;
+    Config config;
+    if (!client_call(&invocation->client, "config", &request, &response, error) ||
+        !json_parse(arena, buffer_bytes(&response.body), &reply, error) ||
+        !config_parse(arena, CONFIG_FILE_NAME, json_string(reply, "text"), &config, error))
+        return false;
+    *label = config.policy.skip_label;
+    return true;
+}
+
+static bool add_directives(Check *check, Error *error)
+{
+    const Shipment *shipment = &check->shipment;
+    const Origin *origin = &shipment->provenance.origin;
+    Arena *arena = shipment->invocation->arena;
+    const char *label;
+    if (!shipment->has_host || origin->pr == 0)
+        return true;
+    if (!fetch_skip_label(shipment->invocation, origin->base_branch, &label, error))
+        return false;
+
+    Directives directives = {0};
+    Notes notes = {0};
+    Error failure;
+    if (host_read_directives(arena, &shipment->host, origin->pr, label, &directives, &notes, &failure)) {
+        arguments_set(arena, &check->request.arguments, "directives",
+                      waivers_write_directives(arena, &directives));
+    } else {
+        error_prefix(&failure, "cannot look for requests to skip or accept");
+        console_error_as_warning(&failure);
+    }
+    console_warnings(&notes);
+    return true;
+}
+
+static bool prepare_request(Check *check, Error *error)
+{
+    const Shipment *shipment = &check->shipment;
+    const Invocation *invocation = shipment->invocation;
+    Provenance provenance = shipment->provenance;
+
+    /* A job that measured nothing may not even have the PR checked out: its runs know the base and the
+     * config. */
+    bool has_measured = shipment->receipt.last_run_id != 0;
+    if (!has_measured && !invocation_text(invocation, "base_commit") && provenance.origin.kind != RUN_BASE) {
+        provenance.origin.base_commit = NULL;
+        provenance.origin.commit_time = 0;
+        provenance.ancestry = (Ancestry){0};
+    }
+    check->request = shipment_request(shipment, &provenance);
+    if (!has_measured && !invocation_text(invocation, "config"))
+        arguments_set(invocation->arena, &check->request.arguments, "config_text", NULL);
+    arguments_add(invocation->arena, &check->request.arguments, "golden_text",
+                  arguments_text(&shipment->request.arguments, "golden_text"));
+    return add_directives(check, error);
+}
+
+/* A host's failure never changes the verdict. */
+static void publish_if_asked(const Invocation *invocation, const Verdict *verdict, const char *branch)
+{
+    if (!invocation_switch(invocation, "comment"))
+        return;
+    HostAddress host;
+    Notes notes = {0};
+    Error error;
+    bool ok = shipment_find_host(invocation, &host, &error) &&
+              publish_verdict(invocation->arena, &host, verdict, branch, invocation->surroundings.job_url,
+                              &notes, &error);
+    console_warnings(&notes);
+    if (!ok) {
+        error_prefix(&error, "the code host was not told the verdict");
+        console_error_as_warning(&error);
+    }
+}
+
+static bool add_run(void *context, const InputFiles *files, RunKind kind, int number, Error *error)
+{
+    Check *check = context;
+    return shipment_send_rerun(&check->shipment, files, kind, number, error);
+}
+
+static bool judge_commit(void *context, Verdict *verdict, Error *error)
+{
+    Check *check = context;
+    return verdict_fetch(check->shipment.invocation, "check", &check->request, verdict, error);
+}
+
+bool command_check_with(Invocation *invocation, const char *const *rerun_command, Error *error)
+{
+    Check check;
+    Rerunner rerunner = {
+        .command = rerun_command,
+        .base_command = rerun_shell_command(invocation->arena, invocation_text(invocation, "rerun_base")),
+        .inputs = invocation_inputs(invocation, invocation->line.operands),
+        .add_run = add_run,
+        .judge = judge_commit,
+        .context = &check,
+    };
+    if (!shipment_begin(invocation, true, &check.shipment, error))
+        return false;
+    if (rerunner.base_command && check.shipment.provenance.origin.kind == RUN_BASE) {
+        error_set(error, ERROR_USAGE, "--rerun-base is for a PR, and this is a branch's own commit");
+        return error_hint(error, "give --pr, or leave out --branch");
+    }
+
+    Verdict verdict;
+    if (!invocation_load_golden(invocation, &check.shipment.request, error) ||
+        !shipment_send_operands(&check.shipment, invocation->line.operands, error) ||
+        !prepare_request(&check, error) || !judge_commit(&check, &verdict, error))
+        return false;
+
+    /* A rerun that fails is an error, but the verdict so far is still worth showing. */
+    bool reran = rerun_until_decided(invocation->arena, &rerunner, &verdict, error);
+    bool was_shown = verdict_output(invocation, &verdict, error);
+    publish_if_asked(invocation, &verdict, check.shipment.provenance.origin.branch);
+    return reran && was_shown;
+}
+
+bool command_check(Invocation *invocation, Error *error)
+{
+    return command_check_with(
+        invocation, rerun_shell_command(invocation->arena, invocation_text(invocation, "rerun")), error);
+}
+
+/* With no flag to say whose regression is meant, it is that of the PR or the commit at hand. */
+static bool add_detected_subject(Invocation *invocation, Request *request, Error *error)
+{
+    if (invocation_text(invocation, "pr") || invocation_text(invocation, "commit") ||
+        invocation_text(invocation, "head_commit"))
+        return true;
+    Shipment shipment;
+    if (!shipment_begin(invocation, true, &shipment, error))
+        return false;
+    request_origin_write(invocation->arena, &shipment.provenance, &request->arguments);
+    return true;
+}
+
+bool command_accept(Invocation *invocation, Error *error)
+{
+    Arena *arena = invocation->arena;
+    Request request = invocation_request(invocation);
+    if (invocation->line.operands.count > 0)
+        arguments_set(arena, &request.arguments, "reason",
+                      strings_join(arena, &invocation->line.operands, " "));
+    if (!invocation_text(invocation, "by"))
+        arguments_set(arena, &request.arguments, "by", process_user_name(arena));
+
+    Verdict verdict;
+    if (!add_detected_subject(invocation, &request, error) ||
+        !verdict_fetch(invocation, "accept", &request, &verdict, error))
+        return false;
+    bool was_shown = verdict_output(invocation, &verdict, error);
+    publish_if_asked(invocation, &verdict, NULL);
+    invocation->exit_code = 0;
+    return was_shown;
+}

@@ -1,0 +1,86 @@
+#include "app/cli/invocation.h"
+#include "app/ops/table_text.h"
+#include "app/workflows/console.h"
+#include "lib/core/units.h"
+
+static const char *describe_value(Arena *arena, const Result *result)
+{
+    if (result->error)
+        return text_format(arena, "failed: %s", result->error);
+    if (result->digest)
+        return text_format(arena, "digest %.20s", result->digest);
+    return unit_format(arena, result->value, result->series.unit);
+}
+
+static void write_results(Buffer *out, const Run *run)
+{
+    static Column columns[] = {
+        {.name = "testbed"}, {.name = "benchmark"}, {.name = "metric"},
+        {.name = "value"},   {.name = "better"},    {.name = "samples", .type = COLUMN_NUMBER},
+    };
+    enum {
+        COLUMNS = sizeof columns / sizeof *columns
+    };
+    Arena *arena = out->arena;
+    Table table = {.columns = columns, .column_count = COLUMNS, .row_count = run->result_count};
+    size_t undirected = 0;
+    for (const Result *result = run->results; result < run->results + run->result_count; result++) {
+        const char *cells[COLUMNS] = {
+            result->series.testbed,
+            series_label(arena, &result->series),
+            result->series.metric,
+            describe_value(arena, result),
+            better_name(result->series.better),
+            result->sample_count > 0 ? text_format(arena, "%zu", result->sample_count) : NULL,
+        };
+        for (size_t i = 0; i < COLUMNS; i++)
+            strings_add(arena, &table.cells, cells[i]);
+        undirected += result->series.better == BETTER_NONE;
+    }
+    table_write_aligned(out, &table);
+
+    buffer_format(out, "\n%zu series", run->result_count);
+    if (undirected > 0)
+        buffer_format(out, "; %zu of unknown direction, which never gate", undirected);
+    buffer_add_char(out, '\n');
+    for (size_t i = 0; i < run->context.count; i++) {
+        const Pair *pair = &run->context.items[i];
+        buffer_format(out, "context: %s\n",
+                      text_printable(arena, text_format(arena, "%s = %s", pair->key, pair->value)));
+    }
+}
+
+static bool print_summary(Arena *arena, Bytes run_file, Error *error)
+{
+    InputFile file = {.name = "-", .content = run_file};
+    Reading reading;
+    if (!ingest_read(arena, &(InputFiles){&file, 1}, &(ReadOptions){0}, &reading, error))
+        return false;
+
+    Buffer out = buffer_new(arena);
+    const Run *newest = &reading.runs.items[reading.runs.count - 1];
+    if (reading.is_history) {
+        const char *commit = commit_abbreviate(arena, text_or(newest->origin.commit, "no commit"));
+        buffer_format(&out, "A history of %zu runs; --json shows them all. The newest (%s):\n\n",
+                      reading.runs.count, text_printable(arena, commit));
+    }
+    write_results(&out, newest);
+    console_print(buffer_bytes(&out));
+    return true;
+}
+
+bool command_parse(Invocation *invocation, Error *error)
+{
+    if (invocation->line.operands.count == 0 && !invocation_text(invocation, "digest"))
+        return invocation_lacks(invocation, "a result file", error);
+    Request request = invocation_request(invocation);
+    Response response;
+    if (!invocation_load_files(invocation, invocation->line.operands, &request, error) ||
+        !client_call(&invocation->client, "parse", &request, &response, error))
+        return false;
+
+    if (!invocation_switch(invocation, "json") && !invocation_text(invocation, "emit"))
+        return print_summary(invocation->arena, buffer_bytes(&response.body), error);
+    console_print(buffer_bytes(&response.body));
+    return true;
+}

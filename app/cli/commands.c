@@ -1,0 +1,146 @@
+#include "app/cli/commands.h"
+
+#include "app/config/options.h"
+
+enum {
+    OPTIONS_OF_INGEST =
+        OPTIONS_DATABASE | OPTIONS_SUBJECT | OPTIONS_ORIGIN | OPTIONS_UPLOAD | OPTIONS_READING,
+    OPTIONS_OF_VERDICT = OPTIONS_POLICY | OPTIONS_JUDGING | OPTIONS_REPORT,
+    OPTIONS_OF_CHECK = OPTIONS_OF_INGEST | OPTIONS_OF_VERDICT | OPTIONS_CHECK | OPTIONS_HOST,
+};
+
+const Command COMMANDS[] = {
+    {
+        .name = "parse",
+        .operands = "FILE...",
+        .options = OPTIONS_READING | OPTIONS_PARSE,
+        .run = command_parse,
+        .summary = "show what would be stored",
+        .details = "A FILE may be a folder, a pattern, a zip, gzipped, or - for standard input.\n"
+                   "\n"
+                   "  benchgate parse results.json\n"
+                   "  benchgate parse results/ --name-pattern '_gpus_(?<gpus>\\d+)' --json\n",
+    },
+    {
+        .name = "compare",
+        .operands = "BASE... --to FILE...",
+        .options = OPTIONS_COMPARE | OPTIONS_READING | OPTIONS_OF_VERDICT,
+        .run = command_compare,
+        .summary = "judge files against files, with no database",
+        .details = "Each file is a run or a history. Exits 0 for pass, 1 for fail, and 3 if it cannot tell.\n"
+                   "\n"
+                   "  benchgate compare old.json --to new.json\n"
+                   "  benchgate compare history.csv --to run1.json run2.json run3.json\n",
+    },
+    {
+        .name = "ingest",
+        .operands = "FILE...",
+        .options = OPTIONS_OF_INGEST,
+        .run = command_ingest,
+        .summary = "store one run, or the many of a history",
+        .details =
+            "What is not given of the origin comes from the CI system and git. Storing the same run again\n"
+            "adds nothing.\n"
+            "\n"
+            "  benchgate ingest results.json\n"
+            "  benchgate ingest history.csv --branch main --testbed h100\n",
+    },
+    {
+        .name = "check",
+        .operands = "[FILE...]",
+        .options = OPTIONS_OF_CHECK,
+        .run = command_check,
+        .summary = "store the files, and judge the commit against its base branch",
+        .details =
+            "The verdict covers every run of the commit. Exits 0 for pass, pending or skipped, 1 for fail,\n"
+            "and 3 for inconclusive (run it again) or no baseline.\n"
+            "\n"
+            "  benchgate check results.json --comment --rerun './bench --filter \"$BENCHGATE_FILTER\"'\n"
+            "  benchgate check results.json --pr 42 --commit 9f3c2e1 --base-commit 5b1d0aa\n"
+            "  benchgate check --final --expect kernels,serving --comment\n",
+    },
+    {
+        .name = "accept",
+        .operands = "[REASON]",
+        .options = OPTIONS_DATABASE | OPTIONS_SUBJECT | OPTIONS_ACCEPT | OPTIONS_REPORT | OPTIONS_HOST,
+        .run = command_accept,
+        .summary = "accept a PR's regressions, up to the size that they have now",
+        .details = "Covers what the newest check found, on this commit and the PR's later ones.\n"
+                   "\n"
+                   "  benchgate accept --pr 42 --reason 'the fix for NaN costs 4%' --comment\n",
+    },
+    {
+        .name = "collect",
+        .operands = "[[FILE...] -- COMMAND]",
+        .options = OPTIONS_COLLECT | OPTIONS_OF_CHECK,
+        .passes_flags_on = true,
+        .run = command_collect,
+        .summary = "run the built-in kernels, or wrap a harness with GPU telemetry",
+        .details =
+            "Other flags are benchgate-collect's, whose help follows. FILE names what COMMAND writes.\n"
+            "\n"
+            "  benchgate collect --out run.json\n"
+            "  benchgate collect --filter gemm --check --comment\n"
+            "  benchgate collect --ingest results.json -- ./bench --out results.json\n",
+    },
+    {
+        .name = "backtest",
+        .operands = "[FILE...]",
+        .options = OPTIONS_DATABASE | OPTIONS_BRANCH | OPTIONS_READING | OPTIONS_POLICY,
+        .run = command_backtest,
+        .summary = "replay a history, to see what the policy would have said",
+        .details = "Without files it replays the branch's stored history.\n"
+                   "\n"
+                   "  benchgate backtest history.csv\n"
+                   "  benchgate backtest --testbed h100 --config proposed.yml\n",
+    },
+    {
+        .name = "sql",
+        .operands = "QUERY",
+        .options = OPTIONS_DATABASE | OPTIONS_SQL,
+        .run = command_sql,
+        .summary = "run a read-only query on the project",
+        .details =
+            "The views are bench.results, runs, series, checks, check_results and acceptances. A QUERY of -\n"
+            "is read from standard input.\n"
+            "\n"
+            "  benchgate sql \"SELECT commit, value FROM bench.results WHERE benchmark = 'gemm'\"\n"
+            "  benchgate sql 'SELECT pr, verdict FROM bench.checks' --csv\n",
+    },
+    {
+        .name = "db url",
+        .options = OPTIONS_DATABASE,
+        .run = command_db_url,
+        .summary = "start the embedded database, and print its address",
+        .details = "  psql \"$(benchgate db url)\"\n",
+    },
+    {
+        .name = "db migrate",
+        .options = OPTIONS_DATABASE,
+        .run = command_db_migrate,
+        .summary = "create or upgrade the schema",
+        .details =
+            "Only the embedded database migrates unasked. It is safe to repeat, and to run twice at once.\n"
+            "\n"
+            "  benchgate db migrate --db postgresql://benchgate@db.example.org/benchgate\n",
+    },
+    {
+        .name = "db stop",
+        .options = OPTIONS_DATABASE,
+        .run = command_db_stop,
+        .summary = "stop the embedded database",
+        .details = "The next command that needs it starts it again.\n"
+                   "\n"
+                   "  benchgate db stop\n",
+    },
+    {
+        .name = "demo",
+        .options = OPTIONS_DATABASE,
+        .run = command_demo,
+        .summary = "do the whole job once, on real measurements",
+        .details = "Its database is thrown away, unless --db, --url or BENCHGATE_HOME names one.\n"
+                   "\n"
+                   "  benchgate demo\n",
+    },
+    {0},
+};

@@ -1,0 +1,34 @@
+/* The commands, as a table from which help is made too. */
+#pragma once
+
+#include "lib/core/error.h"
+
+typedef struct Invocation Invocation;
+
+typedef struct {
+    const char *name;     /* one word, or two as in "db url" */
+    const char *operands; /* for the usage line; NULL if it takes none */
+    unsigned options;     /* groups, beside the common ones */
+    bool passes_flags_on; /* unknown flags, and all after "--", are for another program */
+    bool (*run)(Invocation *invocation, Error *error);
+    const char *summary;
+    const char *details; /* paragraphs and examples for --help */
+} Command;
+
+/* Ends with a NULL name. */
+extern const Command COMMANDS[];
+
+bool command_parse(Invocation *invocation, Error *error);
+bool command_compare(Invocation *invocation, Error *error);
+bool command_ingest(Invocation *invocation, Error *error);
+bool command_check(Invocation *invocation, Error *error);
+/* `rerun_command` is an argv, and takes the place of --rerun. */
+bool command_check_with(Invocation *invocation, const char *const *rerun_command, Error *error);
+bool command_accept(Invocation *invocation, Error *error);
+bool command_collect(Invocation *invocation, Error *error);
+bool command_backtest(Invocation *invocation, Error *error);
+bool command_sql(Invocation *invocation, Error *error);
+bool command_db_url(Invocation *invocation, Error *error);
+bool command_db_migrate(Invocation *invocation, Error *error);
+bool command_db_stop(Invocation *invocation, Error *error);
+bool command_demo(Invocation *invocation, Error *error);

@@ -1,0 +1,167 @@
+#include "app/cli/invocation.h"
+
+#include <libgen.h>
+#include <string.h>
+
+#include "app/ops/request_files.h"
+#include "app/workflows/console.h"
+#include "lib/codec/encoding.h"
+#include "lib/core/run_file.h"
+#include "lib/sys/file.h"
+
+const char *invocation_text(const Invocation *invocation, const char *option)
+{
+    return arguments_text(&invocation->line.arguments, option);
+}
+
+bool invocation_switch(const Invocation *invocation, const char *option)
+{
+    return arguments_switch(&invocation->line.arguments, option);
+}
+
+static const char *find_config(const Invocation *invocation)
+{
+    if (invocation_text(invocation, "config"))
+        return invocation_text(invocation, "config");
+    const char *checkout = invocation->surroundings.checkout;
+    const char *at_root = text_format(invocation->arena, "%s/" CONFIG_FILE_NAME, text_or(checkout, "."));
+    if (checkout && file_exists(at_root))
+        return at_root;
+    return file_exists(CONFIG_FILE_NAME) ? CONFIG_FILE_NAME : NULL;
+}
+
+static bool load_config(Invocation *invocation, Error *error)
+{
+    Arena *arena = invocation->arena;
+    const char *path = find_config(invocation);
+    invocation->root = ".";
+    if (path) {
+        Bytes content;
+        if (!file_read(arena, path, &content, error))
+            return false;
+        if (!encoding_to_utf8(arena, content, &content, error))
+            return error_prefix(error, "%s", path);
+        invocation->config_text = text_slice(arena, content.data, content.size);
+        if (!invocation_text(invocation, "config"))
+            invocation->root = dirname(text_copy(arena, path));
+    }
+    const char *name = path ? file_relative_path(arena, path, ".") : CONFIG_FILE_NAME;
+    return config_parse(arena, name, invocation->config_text, &invocation->config, error);
+}
+
+static const char *default_home(const Invocation *invocation)
+{
+    const char *data_folder = pairs_get(&invocation->environment, "XDG_DATA_HOME");
+    const char *user_folder = pairs_get(&invocation->environment, "HOME");
+    if (data_folder && data_folder[0] == '/')
+        return text_format(invocation->arena, "%s/benchgate", data_folder);
+    return text_is_empty(user_folder)
+               ? NULL
+               : text_format(invocation->arena, "%s/.local/share/benchgate", user_folder);
+}
+
+static bool choose_destination(Invocation *invocation, Error *error)
+{
+    const char *flag_url = arguments_text(&invocation->line.flags, "url");
+    const char *flag_database = arguments_text(&invocation->line.flags, "db");
+    if (flag_url && flag_database) {
+        error_set(error, ERROR_USAGE, "--url and --db name two places for the results");
+        return error_hint(error, "give one of them");
+    }
+    Destination *destination = &invocation->client.destination;
+    const char *home = pairs_get(&invocation->environment, "BENCHGATE_HOME");
+    if (invocation_text(invocation, "url") && !flag_database)
+        destination->server_url = invocation_text(invocation, "url");
+    else if (invocation_text(invocation, "db"))
+        destination->database_url = invocation_text(invocation, "db");
+    else
+        destination->home = text_or(home, invocation->surroundings.ci ? NULL : default_home(invocation));
+    return true;
+}
+
+bool invocation_prepare(Invocation *invocation, Error *error)
+{
+    invocation->client.arena = invocation->arena;
+    detect_surroundings(invocation->arena, &invocation->environment, &invocation->surroundings);
+    if (!load_config(invocation, error) || !choose_destination(invocation, error))
+        return false;
+    const char *detected = text_or(invocation->surroundings.project, "default");
+    invocation->project =
+        text_or(invocation_text(invocation, "project"), text_or(invocation->config.project, detected));
+    return true;
+}
+
+Inputs invocation_inputs(const Invocation *invocation, Strings operands)
+{
+    return (Inputs){.operands = operands, .root = invocation->root};
+}
+
+Request invocation_request(const Invocation *invocation)
+{
+    Request request = {.project = invocation->project, .arguments = invocation->line.arguments};
+    arguments_set(invocation->arena, &request.arguments, "config_text", invocation->config_text);
+    return request;
+}
+
+static bool load_digests(const Invocation *invocation, InputFiles *digests, Error *error)
+{
+    Pairs named = {0};
+    if (!arguments_pairs(invocation->arena, &invocation->line.arguments, "digest", &named, error))
+        return error_hint(error, "write it as NAME=FILE");
+    for (size_t i = 0; i < named.count; i++) {
+        InputFile file = {.name = named.items[i].key};
+        if (!file_read(invocation->arena, named.items[i].value, &file.content, error))
+            return false;
+        input_files_add(invocation->arena, digests, file);
+    }
+    return true;
+}
+
+bool invocation_load_files(const Invocation *invocation, Strings operands, Request *request, Error *error)
+{
+    Arena *arena = invocation->arena;
+    Inputs results = invocation_inputs(invocation, operands);
+    Inputs settings =
+        invocation_inputs(invocation, arguments_all(arena, &invocation->line.arguments, "with"));
+    request->environment = invocation->environment;
+    return inputs_load(arena, &results, &request->files, error) &&
+           inputs_load(arena, &settings, &request->settings, error) &&
+           load_digests(invocation, &request->digests, error);
+}
+
+bool invocation_load_golden(const Invocation *invocation, Request *request, Error *error)
+{
+    Arena *arena = invocation->arena;
+    const char *path = invocation_text(invocation, "golden");
+    if (!path)
+        return true;
+    Inputs inputs = invocation_inputs(invocation, (Strings){&path, 1});
+    InputFiles files;
+    ReadOptions options;
+    if (!inputs_load(arena, &inputs, &files, error) ||
+        !request_read_options(arena, request, &invocation->config, &options, error))
+        return false;
+
+    /* These describe the result files, which are often a log where the golden file is JSON. */
+    options.format = NULL;
+    options.name_pattern = NULL;
+    options.settings = (InputFiles){0};
+    options.digests = (InputFiles){0};
+    Reading reading;
+    if (!ingest_read(arena, &files, &options, &reading, error))
+        return false;
+    console_warnings(&reading.warnings);
+
+    Buffer text = buffer_new(arena);
+    run_file_write(&text, &reading.runs.items[reading.runs.count - 1]);
+    arguments_set(arena, &request->arguments, "golden_text", text.data);
+    return true;
+}
+
+bool invocation_lacks(const Invocation *invocation, const char *what, Error *error)
+{
+    const Command *command = invocation->line.command;
+    error_set(error, ERROR_USAGE, "'%s' needs %s", command->name, what);
+    return error_hint(error, "usage: benchgate %s %s; --help has examples", command->name,
+                      text_or(command->operands, "[FLAG...]"));
+}

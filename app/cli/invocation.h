@@ -1,0 +1,43 @@
+/*
+ * One command, with all that it was given. Flags beat BENCHGATE_* variables, which beat the config file,
+ * which beats what is detected.
+ */
+#pragma once
+
+#include "app/cli/client.h"
+#include "app/cli/command_line.h"
+#include "app/config/config.h"
+#include "app/origin/detect.h"
+#include "app/workflows/inputs.h"
+
+struct Invocation {
+    Arena *arena;
+    CommandLine line;
+    Pairs environment;
+    Surroundings surroundings;
+    Config config;
+    const char *config_text; /* NULL if there is no file */
+    const char *root; /* the config file's folder, else the current one: file names are relative to it */
+    const char *project;
+    Client client;
+    int exit_code; /* of a command that succeeds */
+};
+
+/* Fills in everything after `environment`. */
+bool invocation_prepare(Invocation *invocation, Error *error);
+
+const char *invocation_text(const Invocation *invocation, const char *option);
+bool invocation_switch(const Invocation *invocation, const char *option);
+Inputs invocation_inputs(const Invocation *invocation, Strings operands);
+
+/* A request with the command's arguments and config, and no files. */
+Request invocation_request(const Invocation *invocation);
+
+/* Adds what reading takes: these files, those of --with and --digest, and the environment. */
+bool invocation_load_files(const Invocation *invocation, Strings operands, Request *request, Error *error);
+
+/* Adds the file of --golden, read as the results are. */
+bool invocation_load_golden(const Invocation *invocation, Request *request, Error *error);
+
+/* Fails with the usage line. `what` completes "needs ...". */
+bool invocation_lacks(const Invocation *invocation, const char *what, Error *error);

@@ -1,0 +1,204 @@
+#include "app/cli/shipment.h"
+
+#include "app/config/options.h"
+#include "app/ops/request_files.h"
+#include "app/workflows/console.h"
+#include "lib/codec/json.h"
+#include "lib/core/context.h"
+#include "lib/core/run_file.h"
+
+/* A long history goes in several requests, each far below the limits of a file. */
+enum {
+    VALUES_IN_A_REQUEST = 200000
+};
+
+bool shipment_find_host(const Invocation *invocation, HostAddress *host, Error *error)
+{
+    *host = (HostAddress){
+        .kind = invocation_text(invocation, "host"),
+        .url = invocation_text(invocation, "host_url"),
+        .repo = invocation_text(invocation, "repo"),
+    };
+    detect_host(invocation->arena, &invocation->surroundings, host);
+    return host_resolve(invocation->arena, host, &invocation->environment, error);
+}
+
+static void take_ancestry(Arena *arena, const Detection *detection, Ancestry *ancestry)
+{
+    ancestry->commits = detection->ancestry;
+    ancestry->reaches_root = detection->reaches_root;
+    ancestry->time = detection->base_commit_time;
+    Pair *merges = arena_array(arena, detection->merges.count, sizeof *merges);
+    for (size_t i = 0; i < detection->merges.count; i++)
+        merges[i] = (Pair){detection->merges.items[i].commit,
+                           query_integer_text(arena, detection->merges.items[i].pr)};
+    ancestry->merges = pairs_from(arena, merges, detection->merges.count);
+}
+
+/* request_origin_read() fills in defaults, which detection must not mistake for flags. */
+static Origin origin_of_flags(const Invocation *invocation, Origin origin)
+{
+    origin.commit = invocation_text(invocation, "commit");
+    origin.head_commit = invocation_text(invocation, "head_commit");
+    origin.base_commit = invocation_text(invocation, "base_commit");
+    return origin;
+}
+
+bool shipment_begin(Invocation *invocation, bool is_check, Shipment *shipment, Error *error)
+{
+    Arena *arena = invocation->arena;
+    *shipment = (Shipment){.invocation = invocation, .request = invocation_request(invocation)};
+    Provenance *provenance = &shipment->provenance;
+    if (!request_origin_read(arena, &invocation->line.arguments, is_check, provenance, error))
+        return false;
+
+    /* Outside CI the host is asked only when the flags bring it up. Publishing says why there is none. */
+    Error no_host;
+    bool wants_host = invocation_switch(invocation, "comment") || invocation_text(invocation, "host") ||
+                      invocation->surroundings.ci;
+    shipment->has_host = wants_host && shipment_find_host(invocation, &shipment->host, &no_host);
+
+    Detection detection = {
+        .origin = origin_of_flags(invocation, provenance->origin),
+        .pr_is_given = invocation_text(invocation, "pr") != NULL,
+        .parent = invocation_text(invocation, "parent"),
+        .host = shipment->has_host ? &shipment->host : NULL,
+    };
+    if (!detect_origin(arena, &invocation->environment, is_check, &detection, error))
+        return false;
+    console_warnings(&detection.warnings);
+    provenance->origin = detection.origin;
+    take_ancestry(arena, &detection, &provenance->ancestry);
+    shipment->runner = detection.runner;
+    return true;
+}
+
+Request shipment_request(const Shipment *shipment, const Provenance *provenance)
+{
+    const Invocation *invocation = shipment->invocation;
+    Arena *arena = invocation->arena;
+    Request request = {.project = invocation->project};
+    request.arguments = arguments_for_request(arena, &invocation->line.arguments, ~(unsigned)OPTIONS_READING);
+    request_origin_write(arena, provenance, &request.arguments);
+
+    /* That git knows the commit shows this to be its checkout, so that no file means no config. */
+    bool is_its_checkout =
+        invocation->surroundings.checkout && shipment->provenance.ancestry.commits.count > 0;
+    arguments_add(arena, &request.arguments, "config_text",
+                  invocation->config_text || !is_its_checkout ? invocation->config_text : "");
+    return request;
+}
+
+static bool send_run_file(Shipment *shipment, Request request, const Buffer *run_file, Error *error)
+{
+    Invocation *invocation = shipment->invocation;
+    InputFile file = {.name = "-", .content = buffer_bytes(run_file)};
+    request.files = (InputFiles){&file, 1};
+    arguments_set(invocation->arena, &request.arguments, "verbatim", "1");
+
+    Response response;
+    const cJSON *reply;
+    if (!client_call(&invocation->client, "ingest", &request, &response, error) ||
+        !json_parse(invocation->arena, buffer_bytes(&response.body), &reply, error))
+        return false;
+    shipment->receipt.stored_runs += (size_t)json_integer(reply, "runs");
+    shipment->receipt.stored_results += (size_t)json_integer(reply, "results");
+    shipment->receipt.repeated_runs += (size_t)json_integer(reply, "already_stored");
+    shipment->receipt.last_run_id = json_integer(reply, "run_id");
+    return true;
+}
+
+static bool send_run(Shipment *shipment, Run *run, RunKind kind, int number, Error *error)
+{
+    Arena *arena = shipment->invocation->arena;
+    if (shipment->runner && !pairs_get(&run->context, CONTEXT_RUNNER))
+        pairs_set(arena, &run->context, CONTEXT_RUNNER, shipment->runner);
+    Provenance provenance = shipment->provenance;
+    provenance.origin.kind = kind;
+    provenance.origin.rerun = number;
+    if (kind == RUN_PAIRED) {
+        provenance.origin.head_commit = text_or(provenance.origin.head_commit, provenance.origin.commit);
+        provenance.origin.commit = text_or(provenance.origin.base_commit, provenance.origin.commit);
+        provenance.origin.commit_time = provenance.ancestry.time;
+    }
+
+    Request request = shipment_request(shipment, &provenance);
+    const char *key = arguments_text(&request.arguments, "run_key");
+    if (key && number > 0)
+        arguments_set(arena, &request.arguments, "run_key", text_format(arena, "%s/%d", key, number));
+    Buffer run_file = buffer_new(arena);
+    run_file_write(&run_file, run);
+    return send_run_file(shipment, request, &run_file, error);
+}
+
+static size_t value_count(const Run *run)
+{
+    size_t count = run->result_count;
+    for (size_t i = 0; i < run->result_count; i++)
+        count += run->results[i].sample_count;
+    return count;
+}
+
+static bool send_history(Shipment *shipment, const Runs *runs, Error *error)
+{
+    Arena *arena = shipment->invocation->arena;
+    Provenance provenance = shipment->provenance;
+    const char *newest = runs->items[runs->count - 1].origin.commit;
+    if (provenance.origin.kind == RUN_BASE && newest &&
+        !strings_contain(&provenance.ancestry.commits, newest)) {
+        Detection detection = {0};
+        detect_ancestry(arena, newest, &detection);
+        take_ancestry(arena, &detection, &provenance.ancestry);
+    }
+
+    for (size_t first = 0, end = 0; first < runs->count; first = end) {
+        for (size_t values = 0; end < runs->count && values < VALUES_IN_A_REQUEST; end++)
+            values += value_count(&runs->items[end]);
+        Buffer run_file = buffer_new(arena);
+        run_file_write_history(&run_file, &(Runs){runs->items + first, end - first});
+        if (!send_run_file(shipment, shipment_request(shipment, &provenance), &run_file, error))
+            return first == 0 ? false : error_prefix(error, "after %zu of %zu runs", first, runs->count);
+        if (end < runs->count)
+            console_progress("sent %zu of %zu runs", end, runs->count);
+    }
+    return true;
+}
+
+static bool read_and_send(Shipment *shipment, const Request *request, RunKind kind, int number, Error *error)
+{
+    const Invocation *invocation = shipment->invocation;
+    ReadOptions options;
+    Reading reading;
+    if (!request_read_options(invocation->arena, request, &invocation->config, &options, error) ||
+        !ingest_read(invocation->arena, &request->files, &options, &reading, error))
+        return false;
+    console_warnings(&reading.warnings);
+
+    if (reading.is_history && kind != RUN_PAIRED)
+        return send_history(shipment, &reading.runs, error);
+    for (size_t i = 0; i < reading.runs.count; i++) {
+        if (!send_run(shipment, &reading.runs.items[i], kind, number + (int)i, error))
+            return false;
+    }
+    return true;
+}
+
+bool shipment_send_operands(Shipment *shipment, Strings operands, Error *error)
+{
+    Request *request = &shipment->request;
+    if (!invocation_load_files(shipment->invocation, operands, request, error))
+        return false;
+    if (request->files.count == 0 && request->digests.count == 0)
+        return true;
+    return read_and_send(shipment, request, shipment->provenance.origin.kind, 0, error);
+}
+
+bool shipment_send_rerun(Shipment *shipment, const InputFiles *files, RunKind kind, int number, Error *error)
+{
+    /* The digests were taken once, and are no new measurement. */
+    Request request = shipment->request;
+    request.files = *files;
+    request.digests = (InputFiles){0};
+    return read_and_send(shipment, &request, kind == RUN_PAIRED ? kind : shipment->provenance.origin.kind,
+                         number, error);
+}

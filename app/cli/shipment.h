@@ -1,0 +1,31 @@
+/* Sends result files to the store: the part that `ingest`, `check` and `collect` share. */
+#pragma once
+
+#include "app/cli/invocation.h"
+#include "app/ops/request_origin.h"
+#include "store/runs_write.h"
+
+typedef struct {
+    Invocation *invocation;
+    Request request; /* with the files, before they are read */
+    Provenance provenance;
+    const char *runner;
+    HostAddress host;
+    bool has_host;
+    Receipt receipt; /* of all that was sent so far */
+} Shipment;
+
+/* Finds the code host and the origin. `is_check` is as for detect_origin(). */
+bool shipment_begin(Invocation *invocation, bool is_check, Shipment *shipment, Error *error);
+
+/* Loads, reads and sends the command's files. With none, and no --digest, it sends nothing. */
+bool shipment_send_operands(Shipment *shipment, Strings operands, Error *error);
+
+/* Reads and sends a rerun's files. */
+bool shipment_send_rerun(Shipment *shipment, const InputFiles *files, RunKind kind, int number, Error *error);
+
+/* The origin and the config, as the arguments of a request that has no files. */
+Request shipment_request(const Shipment *shipment, const Provenance *provenance);
+
+/* The code host that the flags and the surroundings name. */
+bool shipment_find_host(const Invocation *invocation, HostAddress *host, Error *error);

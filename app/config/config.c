@@ -1,0 +1,44 @@
+#include "app/config/config.h"
+
+#include <string.h>
+
+#include "app/config/policy_read.h"
+#include "app/config/read_rules.h"
+
+enum {
+    CONFIG_LIMIT_BYTES = 1024 * 1024
+};
+
+static bool check_version(const YamlNode *root, Error *error)
+{
+    const char *version;
+    if (!yaml_scalar(root, "version", &version, error))
+        return false;
+    if (!version || text_equal(version, "1"))
+        return true;
+    error_set(error, ERROR_INPUT, "line %d: unknown version '%s'", yaml_member(root, "version")->line,
+              version);
+    return error_hint(error, "this program reads version 1; upgrade benchgate if the file is newer");
+}
+
+static bool parse(Arena *arena, const char *text, Config *config, Error *error)
+{
+    static const char *const keys[] = {"version", "project", "testbed", "read", "policy"};
+    if (strlen(text) > CONFIG_LIMIT_BYTES) {
+        error_set(error, ERROR_LIMIT, "over the limit of %d MiB for a config file", CONFIG_LIMIT_BYTES >> 20);
+        return error_hint(error, "match many series with one rule, as in benchmark: \"gemm*\"");
+    }
+    const YamlNode *root;
+    return yaml_parse(arena, text_bytes(text), &root, error) && check_version(root, error) &&
+           yaml_check_keys(root, keys, sizeof keys / sizeof *keys, error) &&
+           yaml_scalar(root, "project", &config->project, error) &&
+           yaml_scalar(root, "testbed", &config->testbed, error) &&
+           read_rules_read(arena, yaml_member(root, "read"), &config->rules, error) &&
+           policy_read(arena, yaml_member(root, "policy"), &config->policy, error);
+}
+
+bool config_parse(Arena *arena, const char *name, const char *text, Config *config, Error *error)
+{
+    *config = (Config){0};
+    return parse(arena, text_or(text, ""), config, error) || error_prefix(error, "%s", name);
+}

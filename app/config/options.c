@@ -1,0 +1,198 @@
+#include "app/config/options.h"
+
+#include <ctype.h>
+
+#include "lib/core/text.h"
+
+/* clang-format off */
+const Option OPTIONS[] = {
+    {"to", "FILE...", OPTIONS_COMPARE, OPTION_FLAG | OPTION_REPEATS | OPTION_TAKES_OPERANDS,
+     "the candidate's files"},
+    {"emit", "FORMAT", OPTIONS_PARSE, OPTION_BOTH,
+     "write the results in another tool's format: agg or metrics-txt"},
+    {"csv", NULL, OPTIONS_SQL, OPTION_FLAG,
+     "print CSV"},
+    {"timeout", "SECONDS", OPTIONS_SQL, OPTION_BOTH,
+     "give up after this long (default 60)"},
+    {"query", "SQL", OPTIONS_SQL, OPTION_PARAMETER | OPTION_LONG_TEXT,
+     "one SELECT; the request's body if it is not given here"},
+    {"output", "FORM", OPTIONS_SQL, OPTION_PARAMETER,
+     "json (the default), csv or table"},
+    {"reason", "TEXT", OPTIONS_ACCEPT, OPTION_BOTH,
+     "why the regression is acceptable"},
+    {"by", "NAME", OPTIONS_ACCEPT, OPTION_BOTH,
+     "who accepts it (default: the login name)"},
+    {"out", "FILE", OPTIONS_COLLECT, OPTION_FLAG,
+     "write the run to this file"},
+    {"ingest", NULL, OPTIONS_COLLECT, OPTION_FLAG,
+     "store the run"},
+    {"check", NULL, OPTIONS_COLLECT, OPTION_FLAG,
+     "store the run and judge the commit, measuring suspects again"},
+    {"branch", "NAME", OPTIONS_BRANCH, OPTION_BOTH,
+     "the branch (default: main)"},
+
+    {"commit", "SHA", OPTIONS_SUBJECT, OPTION_BOTH,
+     "the commit that was built"},
+    {"head_commit", "SHA", OPTIONS_SUBJECT, OPTION_BOTH,
+     "the commit to report on, if that is another"},
+    {"pr", "NUMBER", OPTIONS_SUBJECT, OPTION_BOTH,
+     "the pull request; 0 means none"},
+
+    {"base_commit", "SHA", OPTIONS_ORIGIN, OPTION_BOTH,
+     "the commit whose history the PR is judged against"},
+    {"parent", "SHA", OPTIONS_ORIGIN, OPTION_BOTH,
+     "the commit's first parent"},
+    {"branch", "NAME", OPTIONS_ORIGIN, OPTION_BOTH,
+     "the branch; without a PR, the run enters its history"},
+    {"base_branch", "NAME", OPTIONS_ORIGIN, OPTION_BOTH,
+     "the branch that the PR is for"},
+    {"commit_time", "TIME", OPTIONS_ORIGIN, OPTION_BOTH,
+     "when the commit was made, in ISO 8601"},
+    {"time", "TIME", OPTIONS_ORIGIN, OPTION_BOTH,
+     "when it was measured (default: now)"},
+    {"suite", "NAME", OPTIONS_ORIGIN, OPTION_BOTH,
+     "the set of benchmarks that ran together"},
+    {"shard", "I/N", OPTIONS_ORIGIN, OPTION_BOTH,
+     "part I of the suite's N, from 1"},
+    {"job", "ID", OPTIONS_ORIGIN, OPTION_BOTH,
+     "the CI job and attempt"},
+    {"context", "KEY=VALUE", OPTIONS_ORIGIN, OPTION_BOTH | OPTION_REPEATS,
+     "driver, image, runner or the like; never part of a series' identity"},
+    {"kind", "KIND", OPTIONS_ORIGIN, OPTION_PARAMETER,
+     "base, pr or paired; by default it follows from pr and branch"},
+    {"rerun_number", "N", OPTIONS_ORIGIN, OPTION_PARAMETER,
+     "0 for a job's first run, then 1, 2..."},
+    {"ancestry", "SHA,...", OPTIONS_ORIGIN, OPTION_PARAMETER | OPTION_LONG_TEXT,
+     "first parents, newest first: from the commit for a base run, else from the base commit"},
+    {"reaches_root", NULL, OPTIONS_ORIGIN, OPTION_PARAMETER,
+     "the last commit of ancestry has no parent"},
+    {"base_commit_time", "TIME", OPTIONS_ORIGIN, OPTION_PARAMETER,
+     "when the base commit was made"},
+    {"merge", "SHA=PR", OPTIONS_ORIGIN, OPTION_PARAMETER | OPTION_REPEATS,
+     "a commit of the ancestry that merged a PR"},
+
+    {"run_key", "KEY", OPTIONS_UPLOAD, OPTION_BOTH,
+     "a second upload with this key stores nothing (default: a hash of the run)"},
+    {"reruns", NULL, OPTIONS_UPLOAD, OPTION_FLAG,
+     "files that hold the same series are separate runs"},
+    {"filename", "PATH", OPTIONS_UPLOAD, OPTION_PARAMETER,
+     "the name of the file in the body, which may hold fields"},
+    {"verbatim", NULL, OPTIONS_UPLOAD, OPTION_PARAMETER,
+     "the body is a normalised run file: apply no config to it"},
+
+    {"testbed", "NAME", OPTIONS_READING, OPTION_BOTH,
+     "the hardware on which the numbers are comparable"},
+    {"format", "NAME", OPTIONS_READING, OPTION_BOTH,
+     "the files' format (default: recognised by content)"},
+    {"benchmark", "NAME", OPTIONS_READING, OPTION_BOTH,
+     "the benchmark's name"},
+    {"param", "KEY=VALUE", OPTIONS_READING, OPTION_BOTH | OPTION_REPEATS,
+     "a param for every series"},
+    {"unit", "UNIT", OPTIONS_READING, OPTION_BOTH,
+     "the unit of values that have none"},
+    {"better", "WAY", OPTIONS_READING, OPTION_BOTH,
+     "lower, higher or none"},
+    {"name_pattern", "PCRE2", OPTIONS_READING, OPTION_BOTH,
+     "its named groups in the file's path become params, benchmark or testbed"},
+    {"with", "FILE", OPTIONS_READING, OPTION_FLAG | OPTION_REPEATS,
+     "settings that go with the results"},
+    {"digest", "NAME=FILE", OPTIONS_READING, OPTION_FLAG | OPTION_REPEATS,
+     "an output that must not change"},
+    {"config_text", "YAML", OPTIONS_READING, OPTION_PARAMETER | OPTION_LONG_TEXT,
+     "the benchgate.yml that came with the results; empty if the checkout has none"},
+
+    {"max_runs", "N", OPTIONS_POLICY, OPTION_BOTH,
+     "how many runs it takes to decide"},
+
+    {"golden", "FILE", OPTIONS_JUDGING, OPTION_FLAG,
+     "curves and values that the results must match"},
+    {"golden_text", "JSON", OPTIONS_JUDGING, OPTION_PARAMETER | OPTION_LONG_TEXT,
+     "curves and values that the results must match, as a run file"},
+    {"rerun", "COMMAND", OPTIONS_JUDGING, OPTION_FLAG,
+     "measures the suspects again; it rewrites the files, or prints its results"},
+    {"rerun_base", "COMMAND", OPTIONS_JUDGING, OPTION_FLAG,
+     "likewise measures the base commit, in turns with the PR"},
+
+    {"against", "NAME", OPTIONS_CHECK, OPTION_BOTH,
+     "history (the default), or a baseline"},
+    {"expect", "SUITE,...", OPTIONS_CHECK, OPTION_BOTH | OPTION_REPEATS,
+     "the verdict is pending until these suites have come"},
+    {"final", NULL, OPTIONS_CHECK, OPTION_BOTH,
+     "nothing more will come: a missing suite or shard fails"},
+    {"directives", "JSON", OPTIONS_CHECK, OPTION_PARAMETER | OPTION_LONG_TEXT,
+     "the skip and accept requests that the client read from the PR"},
+
+    {"all", NULL, OPTIONS_REPORT, OPTION_FLAG,
+     "list unchanged series too"},
+    {"markdown", "FILE", OPTIONS_REPORT, OPTION_FLAG,
+     "also write the verdict as Markdown"},
+    {"junit", "FILE", OPTIONS_REPORT, OPTION_FLAG,
+     "also write the verdict as JUnit XML"},
+
+    {"comment", NULL, OPTIONS_HOST, OPTION_FLAG,
+     "comment on the PR, and set the commit's status"},
+    {"host", "NAME", OPTIONS_HOST, OPTION_FLAG,
+     "github, gitlab or gitea; the token is BENCHGATE_HOST_TOKEN"},
+    {"host_url", "URL", OPTIONS_HOST, OPTION_FLAG,
+     "the root of its API"},
+    {"repo", "OWNER/NAME", OPTIONS_HOST, OPTION_FLAG,
+     "the repository there"},
+
+    {"db", "URL", OPTIONS_DATABASE, OPTION_FLAG,
+     "a PostgreSQL database (default: a private one under BENCHGATE_HOME)"},
+    {"url", "URL", OPTIONS_DATABASE, OPTION_FLAG,
+     "a benchgate server; the token is BENCHGATE_TOKEN"},
+
+    {"project", "NAME", OPTIONS_COMMON, OPTION_FLAG,
+     "the project (default: the repository's name)"},
+    {"config", "FILE", OPTIONS_COMMON, OPTION_FLAG,
+     "the config file (default: benchgate.yml at the repository's root)"},
+    {"json", NULL, OPTIONS_COMMON, OPTION_FLAG,
+     "print JSON"},
+    {"help", NULL, OPTIONS_COMMON, OPTION_FLAG,
+     "show this"},
+    {0},
+};
+/* clang-format on */
+
+static bool is_among(const Option *option, unsigned groups, OptionTrait use)
+{
+    return (option->group & groups) && (option->traits & use);
+}
+
+const Option *option_find(const char *name, unsigned groups, OptionTrait use)
+{
+    for (const Option *option = OPTIONS; option->name; option++) {
+        if (is_among(option, groups, use) && text_equal(option->name, name))
+            return option;
+    }
+    return NULL;
+}
+
+const char *option_suggest(Arena *arena, const char *name, unsigned groups, OptionTrait use)
+{
+    Strings names = {0};
+    for (const Option *option = OPTIONS; option->name; option++) {
+        if (is_among(option, groups, use))
+            strings_add(arena, &names, option->name);
+    }
+    return text_suggest(name, names.items, names.count);
+}
+
+const char *option_flag(Arena *arena, const char *name)
+{
+    char *flag = text_format(arena, "--%s", name);
+    for (char *at = flag; *at; at++) {
+        if (*at == '_')
+            *at = '-';
+    }
+    return flag;
+}
+
+const char *option_variable(Arena *arena, const char *name)
+{
+    char *variable = text_format(arena, "BENCHGATE_%s", name);
+    for (char *at = variable; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return variable;
+}

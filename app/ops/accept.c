@@ -1,0 +1,79 @@
+#include <inttypes.h>
+
+#include "app/ops/handlers.h"
+#include "app/ops/judgement.h"
+#include "reports/report.h"
+#include "store/acceptances.h"
+#include "store/checks.h"
+
+static bool find_check(const Call *call, CheckSummary *check, Error *error)
+{
+    Provenance subject;
+    if (!request_origin_read(call->arena, &call->request->arguments, true, &subject, error))
+        return false;
+    int64_t pr = subject.origin.pr;
+    const char *commit = subject.origin.head_commit;
+    if (pr == 0 && !commit) {
+        error_set(error, ERROR_USAGE, "cannot tell whose regression to accept");
+        return error_hint(error, "give --pr or --commit");
+    }
+    if (!checks_find_newest(&call->project, pr, commit, 0, check, error))
+        return false;
+    if (check->id != 0)
+        return true;
+    const char *name = commit ? text_format(call->arena, "the commit '%s'", commit)
+                              : text_format(call->arena, "PR %" PRId64, pr);
+    error_set(error, ERROR_NOT_FOUND, "%s has no check in the project '%s'", name, call->project.name);
+    return error_hint(error,
+                      "only what a check has found can be accepted; look at --pr, --commit and --project");
+}
+
+static bool require_findings(const Call *call, const CheckSummary *check, Error *error)
+{
+    Findings findings;
+    if (!checks_findings(&call->project, check->id, &findings, error))
+        return false;
+    if (findings.count > 0)
+        return true;
+    error_set(error, ERROR_CONFLICT, "the newest check of '%s' says '%s', and has no series to accept",
+              commit_abbreviate(call->arena, check->commit), check->verdict);
+    return error_hint(error, "regressed, suspect, failed and missing series can be accepted");
+}
+
+/* The name is the caller's word, so the token that vouches for it is kept beside it. */
+static const char *acceptor(const Call *call)
+{
+    const char *name = arguments_text(&call->request->arguments, "by");
+    const char *token = call->session->token_name;
+    if (!token)
+        return text_or(name, "unknown");
+    return name ? text_format(call->arena, "%s (token %s)", name, token)
+                : text_format(call->arena, "token %s", token);
+}
+
+bool op_accept(Call *call, Error *error)
+{
+    const char *reason = arguments_text(&call->request->arguments, "reason");
+    if (!reason) {
+        error_set(error, ERROR_USAGE, "an acceptance needs a reason");
+        return error_hint(error, "give --reason 'why it is worth it'");
+    }
+    CheckSummary check;
+    if (!find_check(call, &check, error) || !require_findings(call, &check, error))
+        return false;
+
+    StoredAcceptance acceptance = {.check_id = check.id, .by = acceptor(call), .reason = reason};
+    Provenance provenance = {
+        .origin.kind = check.is_of_base_runs ? RUN_BASE : RUN_PR,
+        .origin.commit = check.commit,
+        .origin.head_commit = check.commit,
+        .origin.pr = check.pr,
+    };
+    Verdict verdict;
+    if (!acceptances_add(&call->project, &acceptance, NULL, error) ||
+        !judgement_give(call, &provenance, &verdict, error))
+        return false;
+    call->response->has_created = true;
+    report_json(&call->response->body, &verdict);
+    return true;
+}

@@ -1,0 +1,83 @@
+#include "regress/backtest.h"
+#include "app/ops/handlers.h"
+#include "app/ops/lineage.h"
+#include "app/ops/policies.h"
+#include "app/ops/request_files.h"
+#include "regress/judge.h"
+#include "reports/report.h"
+
+/* Enough to measure a rate of 1%, and to keep a request's memory bounded. */
+enum {
+    MOST_REPLAYED_COMMITS = 500
+};
+
+static bool replay(Call *call, const Runs *history, const Config *config, Error *error)
+{
+    ChosenPolicy chosen;
+    Backtest backtest;
+    if (!policies_of_request(call, config, &chosen, error) ||
+        !backtest_replay(call->arena, history, &chosen.policy, &backtest, error))
+        return false;
+    report_backtest_json(&call->response->body, &backtest);
+    return true;
+}
+
+bool op_backtest_files(Call *call, Error *error)
+{
+    Config config;
+    ReadOptions options;
+    Runs history = {0};
+    return request_config(call->arena, call->request, &config, error) &&
+           request_read_options(call->arena, call->request, &config, &options, error) &&
+           request_read_each(call->arena, &call->request->files, &options, &history,
+                             &call->response->warnings, error) &&
+           replay(call, &history, &config, error);
+}
+
+static void keep_testbed(Runs *runs, const char *testbed)
+{
+    size_t kept_runs = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        Run run = runs->items[i];
+        size_t kept = 0;
+        for (size_t j = 0; j < run.result_count; j++) {
+            if (text_equal(run.results[j].series.testbed, testbed))
+                run.results[kept++] = run.results[j];
+        }
+        run.result_count = kept;
+        if (kept > 0)
+            runs->items[kept_runs++] = run;
+    }
+    runs->count = kept_runs;
+}
+
+bool op_backtest(Call *call, Error *error)
+{
+    const Project *project = &call->project;
+    const Arguments *arguments = &call->request->arguments;
+    Commits commits;
+    if (!commits_list(project, &commits, error))
+        return false;
+    Lineage lineage =
+        lineage_trace(call->arena, &commits, &(LineageStart){.branch = arguments_text(arguments, "branch")});
+    if (lineage.commits.count == 0) {
+        error_set(error, ERROR_NOT_FOUND, "the project '%s' has no history on '%s'", project->name,
+                  text_or(lineage.branch, "any branch"));
+        return error_hint(error, "check --project and --branch, or give the history's files");
+    }
+
+    /* The caller's config is the policy to try out; without one, it is the branch's own. */
+    StoredConfig stored = {.text = arguments_text(arguments, "config_text")};
+    if (!stored.text && !project_nearest_config(project, &lineage.commits, &stored, error))
+        return false;
+    Config config;
+    RunIds ids;
+    Runs history;
+    if (!config_parse(call->arena, CONFIG_FILE_NAME, stored.text, &config, error) ||
+        !runs_on_commits(project, &lineage.commits, MOST_REPLAYED_COMMITS, &ids, error) ||
+        !runs_load(project, &ids, JUDGE_POINTS_WITHOUT_SAMPLES, &history, error))
+        return false;
+    if (arguments_text(arguments, "testbed"))
+        keep_testbed(&history, arguments_text(arguments, "testbed"));
+    return replay(call, &history, &config, error);
+}

@@ -1,0 +1,24 @@
+#include "app/ops/handlers.h"
+#include "app/ops/judgement.h"
+#include "app/ops/upload.h"
+#include "reports/report.h"
+
+bool op_check(Call *call, Error *error)
+{
+    Provenance provenance;
+    if (!request_origin_read(call->arena, &call->request->arguments, true, &provenance, error) ||
+        !request_origin_check_commit(call->arena, provenance.origin.head_commit, error))
+        return false;
+    if (provenance.origin.kind == RUN_BASE &&
+        !scope_require(call->session, SCOPE_WRITE, "check a branch's own commit", error))
+        return false;
+
+    Receipt receipt;
+    if (call->request->files.count > 0 && !upload_store(call, &provenance, &receipt, error))
+        return false;
+    Verdict verdict;
+    if (!judgement_give(call, &provenance, &verdict, error))
+        return false;
+    report_json(&call->response->body, &verdict);
+    return true;
+}

@@ -1,0 +1,15 @@
+/* The functions in the table of operations. Reach them through operation_run(). */
+#pragma once
+
+#include "app/ops/operation.h"
+
+bool op_parse(Call *call, Error *error);
+bool op_compare(Call *call, Error *error);
+bool op_backtest_files(Call *call, Error *error);
+bool op_backtest(Call *call, Error *error);
+bool op_ingest(Call *call, Error *error);
+bool op_check(Call *call, Error *error);
+bool op_accept(Call *call, Error *error);
+bool op_config(Call *call, Error *error);
+bool op_sql(Call *call, Error *error);
+bool op_migrate(Call *call, Error *error);

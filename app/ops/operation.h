@@ -1,0 +1,88 @@
+/*
+ * The use cases, as a table of functions from request to response.
+ *
+ * An operation never prints, and never reads the caller's files, environment or git: all of that is in its
+ * request. So it does the same whether the command line calls it in-process or a server does.
+ */
+#pragma once
+
+#include "app/config/arguments.h"
+#include "ingest/ingest.h"
+#include "store/projects.h"
+
+/* What a token may do. Each scope includes those before it. */
+typedef enum {
+    SCOPE_READ,
+    SCOPE_PR, /* submit PR runs and check them; never move a baseline */
+    SCOPE_WRITE,
+    SCOPE_ADMIN,
+} Scope;
+
+typedef struct {
+    const char *project;
+    Arguments arguments;
+    InputFiles files; /* over HTTP, the body alone */
+
+    /* Only operations that have no route can be given these. */
+    InputFiles candidates;
+    InputFiles paired;
+    InputFiles settings;
+    InputFiles digests;
+    Pairs environment;
+} Request;
+
+typedef struct {
+    Buffer body;
+    const char *content_type;
+    bool has_created; /* something new was stored */
+    Notes warnings;
+} Response;
+
+/* Who is asking, and through which connection. */
+typedef struct {
+    Store *store; /* NULL for an operation that needs none */
+    Scope scope;
+    const char *token_name; /* NULL with direct access to the database */
+} Session;
+
+/* All that an operation's function is given. */
+typedef struct {
+    Arena *arena;
+    const Session *session;
+    const Request *request;
+    Project project; /* for ACCESS_READ and ACCESS_WRITE */
+    Response *response;
+} Call;
+
+typedef enum {
+    ACCESS_NONE,       /* no database */
+    ACCESS_CONNECTION, /* a connection, at whatever schema version, outside any transaction */
+    ACCESS_READ,       /* the project, outside any transaction */
+    ACCESS_WRITE,      /* the project, made if it is new, in one transaction that a failure rolls back */
+} Access;
+
+typedef struct {
+    const char *name;
+    Scope scope;
+    Access access;
+    const char *method; /* NULL if no server offers it */
+    const char *route;
+    unsigned options; /* the groups of its parameters */
+    bool (*run)(Call *call, Error *error);
+    const char *summary;
+} Operation;
+
+/* Ends with a NULL name. */
+extern const Operation OPERATIONS[];
+
+/* An unknown name is a bug, and asserts. */
+const Operation *operation_find(const char *name);
+
+/* Checks the scope and the parameters, then runs it. */
+bool operation_run(Arena *arena, const Operation *operation, const Session *session, const Request *request,
+                   Response *response, Error *error);
+
+const char *scope_name(Scope scope);
+
+/* Fails unless the session has this scope. `action` completes "may not ...". */
+bool scope_require(const Session *session, Scope scope, const char *action, Error *error);

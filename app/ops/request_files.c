@@ -1,0 +1,96 @@
+#include "app/ops/request_files.h"
+
+bool request_config(Arena *arena, const Request *request, Config *config, Error *error)
+{
+    return config_parse(arena, CONFIG_FILE_NAME, arguments_raw(&request->arguments, "config_text"), config,
+                        error);
+}
+
+bool request_read_options(Arena *arena, const Request *request, const Config *config, ReadOptions *options,
+                          Error *error)
+{
+    const Arguments *arguments = &request->arguments;
+    *options = (ReadOptions){
+        .format = arguments_text(arguments, "format"),
+        .testbed = text_or(arguments_text(arguments, "testbed"), config->testbed),
+        .benchmark = arguments_text(arguments, "benchmark"),
+        .unit = arguments_text(arguments, "unit"),
+        .better = arguments_text(arguments, "better"),
+        .name_pattern = arguments_text(arguments, "name_pattern"),
+        .settings = request->settings,
+        .digests = request->digests,
+        .reruns = arguments_switch(arguments, "reruns"),
+        .rules = config->rules,
+        .environment = request->environment,
+    };
+    return arguments_pairs(arena, arguments, "param", &options->params, error);
+}
+
+bool request_read(Arena *arena, const InputFiles *files, const ReadOptions *options, Reading *reading,
+                  Notes *warnings, Error *error)
+{
+    if (!ingest_read(arena, files, options, reading, error))
+        return false;
+    for (size_t i = 0; i < reading->warnings.count; i++)
+        notes_add(arena, warnings, "%s", reading->warnings.items[i]);
+    return true;
+}
+
+static bool shares_series(SeriesIndex *index, const Run *run)
+{
+    for (size_t i = 0; i < run->result_count; i++) {
+        if (series_index_find(index, &run->results[i].series, NULL))
+            return true;
+    }
+    return false;
+}
+
+/* Adds the results whose series are not yet in `index`. */
+static void merge_run(Arena *arena, Run *target, SeriesIndex *index, const Run *source)
+{
+    pairs_merge(arena, &target->context, &source->context);
+    for (size_t i = 0; i < source->result_count; i++) {
+        if (series_index_add(index, &source->results[i].series) == target->result_count)
+            run_add_result(arena, target, &source->results[i]);
+    }
+}
+
+bool request_read_each(Arena *arena, const InputFiles *files, const ReadOptions *options, Runs *runs,
+                       Notes *warnings, Error *error)
+{
+    Run *open_run = NULL; /* the last of `runs`, while more files may join it */
+    SeriesIndex index = series_index_new(arena);
+    for (size_t i = 0; i < files->count; i++) {
+        Reading reading;
+        if (!request_read(arena, &(InputFiles){&files->items[i], 1}, options, &reading, warnings, error))
+            return false;
+        for (const Run *run = reading.runs.items; run < reading.runs.items + reading.runs.count; run++) {
+            if (reading.is_history) {
+                runs_add(arena, runs, run);
+                open_run = NULL;
+                continue;
+            }
+            if (!open_run || shares_series(&index, run)) {
+                open_run = runs_add(arena, runs, &(Run){0});
+                index = series_index_new(arena);
+            }
+            merge_run(arena, open_run, &index, run);
+        }
+    }
+    return true;
+}
+
+bool request_read_golden(Arena *arena, const Strings *run_files, const Run **golden, Error *error)
+{
+    Run *merged = arena_alloc(arena, sizeof *merged);
+    SeriesIndex index = series_index_new(arena);
+    for (size_t i = run_files->count; i-- > 0;) {
+        InputFile file = {.name = "the golden file", .content = text_bytes(run_files->items[i])};
+        Reading reading;
+        if (!ingest_read(arena, &(InputFiles){&file, 1}, &(ReadOptions){0}, &reading, error))
+            return false;
+        merge_run(arena, merged, &index, &reading.runs.items[reading.runs.count - 1]);
+    }
+    *golden = run_files->count > 0 ? merged : NULL;
+    return true;
+}

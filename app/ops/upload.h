@@ -1,0 +1,10 @@
+/* Reads the file of a request and stores its runs: the part that `ingest` and `check` share. */
+#pragma once
+
+#include "app/ops/operation.h"
+#include "app/ops/request_origin.h"
+#include "store/runs_write.h"
+
+bool upload_store(Call *call, const Provenance *provenance, Receipt *receipt, Error *error);
+
+void upload_write_receipt(Buffer *out, const char *project, RunKind kind, const Receipt *receipt);

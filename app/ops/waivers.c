@@ -1,0 +1,228 @@
+#include "app/ops/waivers.h"
+
+#include <inttypes.h>
+
+#include "app/ops/shifts.h"
+#include "lib/codec/json.h"
+#include "lib/core/json_writer.h"
+#include "store/acceptances.h"
+#include "store/checks.h"
+
+const char *waivers_write_directives(Arena *arena, const Directives *directives)
+{
+    Buffer text = buffer_new(arena);
+    JsonWriter json = json_writer_new(&text, 0);
+    json_begin_array(&json, NULL);
+    for (size_t i = 0; i < directives->count; i++) {
+        const Directive *directive = &directives->items[i];
+        json_begin_object(&json, NULL);
+        json_write_string(&json, "kind", directive->kind == DIRECTIVE_SKIP ? "skip" : "accept");
+        json_write_string(&json, "id", directive->id);
+        json_write_string(&json, "by", directive->by);
+        json_write_string(&json, "reason", directive->reason);
+        json_write_string(&json, "time", timestamp_format(arena, directive->time));
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    return text.data;
+}
+
+static bool read_directive(const cJSON *object, Directive *directive)
+{
+    const char *kind = json_string(object, "kind");
+    *directive = (Directive){
+        .kind = text_equal(kind, "skip") ? DIRECTIVE_SKIP : DIRECTIVE_ACCEPT,
+        .id = json_string(object, "id"),
+        .by = json_string(object, "by"),
+        .reason = text_or(json_string(object, "reason"), "no reason given"),
+    };
+    return (text_equal(kind, "skip") || text_equal(kind, "accept")) && directive->id && directive->by &&
+           timestamp_parse(text_or(json_string(object, "time"), ""), &directive->time);
+}
+
+bool waivers_read_directives(Arena *arena, const char *text, Directives *directives, Error *error)
+{
+    enum {
+        MOST_DIRECTIVES = 1000
+    };
+    const cJSON *array;
+    if (!json_parse(arena, text_bytes(text_or(text, "[]")), &array, error))
+        return error_prefix(error, "the parameter 'directives'");
+
+    size_t count = (size_t)cJSON_GetArraySize(array);
+    bool ok = cJSON_IsArray(array) && count <= MOST_DIRECTIVES;
+    *directives = (Directives){.items = arena_array(arena, ok ? count : 0, sizeof(Directive))};
+    for (const cJSON *item = array->child; ok && item; item = item->next)
+        ok = read_directive(item, &directives->items[directives->count++]);
+    if (ok)
+        return true;
+    error_set(error, ERROR_USAGE, "cannot read the parameter 'directives'");
+    return error_hint(error, "give a list of at most %d objects with kind, id, by, reason and time",
+                      MOST_DIRECTIVES);
+}
+
+const Directive *waivers_find_skip(const Directives *directives)
+{
+    for (size_t i = directives->count; i-- > 0;) {
+        if (directives->items[i].kind == DIRECTIVE_SKIP)
+            return &directives->items[i];
+    }
+    return NULL;
+}
+
+static bool take_directive(const Call *call, int64_t pr, const Directive *directive, StoredAcceptances *list,
+                           Notes *notes, Error *error)
+{
+    bool is_known;
+    if (!acceptances_know_directive(&call->project, directive->id, &is_known, error))
+        return false;
+    if (is_known)
+        return true;
+
+    /* Hosts round a comment's time down to the second. */
+    CheckSummary seen;
+    if (!checks_find_newest(&call->project, pr, NULL, directive->time + TIMESTAMP_SECOND, &seen, error))
+        return false;
+    StoredAcceptance acceptance = {
+        .check_id = seen.id,
+        .by = directive->by,
+        .reason = directive->reason,
+        .is_own = true,
+    };
+    if (seen.id == 0) {
+        notes_add(call->arena, notes,
+                  "%s asked to accept before there was any verdict; ask again to accept this one",
+                  directive->by);
+    } else {
+        list->items = arena_grow(call->arena, list->items, list->count + 1, sizeof *list->items);
+        list->items[list->count++] = acceptance;
+    }
+    return call->session->scope < SCOPE_WRITE ||
+           acceptances_add(&call->project, &acceptance, directive->id, error);
+}
+
+/* The commits of the line from the one that merged this PR on; none if it is not known to be merged. */
+static Strings commits_since_merge(Arena *arena, int64_t pr, const Pairs *merges, const Strings *line)
+{
+    const char *number = query_integer_text(arena, pr);
+    for (size_t i = 0; i < merges->count; i++) {
+        if (!text_equal(merges->items[i].value, number))
+            continue;
+        for (size_t length = 1; length <= line->count; length++) {
+            if (text_equal(line->items[length - 1], merges->items[i].key))
+                return (Strings){line->items, length};
+        }
+    }
+    return (Strings){0};
+}
+
+/* The findings whose series has no result in the history's runs on these commits, which are its newest. */
+static Findings not_measured_on(Arena *arena, const Findings *findings, const Runs *history,
+                                const Strings *commits)
+{
+    SeriesIndex index = series_index_new(arena);
+    for (size_t i = 0; i < findings->count; i++)
+        series_index_add(&index, &findings->items[i].series);
+    bool *is_measured = arena_array(arena, findings->count, sizeof *is_measured);
+    size_t left = findings->count;
+    for (size_t age = history->count; age-- > 0 && left > 0;) {
+        const Run *run = &history->items[age];
+        if (!strings_contain(commits, run->origin.commit))
+            break;
+        for (size_t i = 0, number; i < run->result_count; i++) {
+            if (series_index_find(&index, &run->results[i].series, &number) && !is_measured[number]) {
+                is_measured[number] = true;
+                left--;
+            }
+        }
+    }
+
+    Findings rest = {.items = arena_array(arena, left, sizeof(SeriesVerdict))};
+    for (size_t i = 0; i < findings->count; i++) {
+        if (!is_measured[i])
+            rest.items[rest.count++] = findings->items[i];
+    }
+    return rest;
+}
+
+typedef struct {
+    Arena *arena;
+    Acceptance *granted;
+    size_t granted_count;
+    AcceptedFinding *elsewhere;
+    size_t elsewhere_count;
+} Tally;
+
+static void grant(Tally *tally, const Findings *findings, const char *by, const char *reason)
+{
+    size_t count = tally->granted_count + findings->count;
+    tally->granted = arena_grow(tally->arena, tally->granted, count, sizeof *tally->granted);
+    for (const SeriesVerdict *finding = findings->items; tally->granted_count < count; finding++) {
+        tally->granted[tally->granted_count++] = (Acceptance){
+            .series = finding->series,
+            .status = finding->status,
+            .change = finding->change,
+            .by = by,
+            .reason = reason,
+        };
+    }
+}
+
+static void note_elsewhere(Tally *tally, const Findings *findings, Timestamp checked_at)
+{
+    size_t count = tally->elsewhere_count + findings->count;
+    tally->elsewhere = arena_grow(tally->arena, tally->elsewhere, count, sizeof *tally->elsewhere);
+    for (size_t i = 0; i < findings->count; i++)
+        tally->elsewhere[tally->elsewhere_count++] = (AcceptedFinding){findings->items[i], checked_at};
+}
+
+static bool spell_out(const Call *call, const StoredAcceptances *list, const Pairs *merges,
+                      const Lineage *lineage, Evidence *evidence, Error *error)
+{
+    Arena *arena = call->arena;
+    Tally tally = {.arena = arena};
+    for (size_t i = 0; i < list->count; i++) {
+        const StoredAcceptance *stored = &list->items[i];
+        Findings findings;
+        if (!checks_findings(&call->project, stored->check_id, &findings, error))
+            return false;
+        if (stored->is_own) {
+            grant(&tally, &findings, stored->by, stored->reason);
+            continue;
+        }
+        note_elsewhere(&tally, &findings, stored->checked_at);
+        Strings since = commits_since_merge(arena, stored->pr, merges, &lineage->line);
+        if (since.count > 0) {
+            Findings unmeasured = not_measured_on(arena, &findings, &evidence->history, &since);
+            grant(&tally, &unmeasured, stored->by,
+                  text_format(arena, "%s (in PR %" PRId64 ", which is merged)", stored->reason, stored->pr));
+        }
+    }
+    evidence->acceptances = tally.granted;
+    evidence->acceptance_count = tally.granted_count;
+    shifts_find(arena, tally.elsewhere, tally.elsewhere_count, evidence);
+    return true;
+}
+
+bool waivers_apply(const Call *call, const Provenance *provenance, const Lineage *lineage,
+                   const Directives *directives, Evidence *evidence, Notes *notes, Error *error)
+{
+    const Origin *origin = &provenance->origin;
+    const Pairs *merges = &provenance->ancestry.merges;
+    Strings merged_prs = {0};
+    for (size_t i = 0; i < merges->count; i++)
+        strings_add(call->arena, &merged_prs, merges->items[i].value);
+    Timestamp history_start = evidence->history.count > 0 ? evidence->history.items[0].origin.time : 0;
+
+    StoredAcceptances list;
+    if (!acceptances_list(&call->project, origin->pr, origin->head_commit, &merged_prs, history_start, &list,
+                          error))
+        return false;
+    for (size_t i = 0; i < directives->count && origin->pr > 0; i++) {
+        const Directive *directive = &directives->items[i];
+        if (directive->kind == DIRECTIVE_ACCEPT &&
+            !take_directive(call, origin->pr, directive, &list, notes, error))
+            return false;
+    }
+    return spell_out(call, &list, merges, lineage, evidence, error);
+}

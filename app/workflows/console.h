@@ -1,0 +1,22 @@
+/* Results go to standard output; progress, warnings and errors to standard error, a whole line at a time. */
+#pragma once
+
+#include "lib/core/error.h"
+#include "lib/core/text.h"
+
+void console_print(Bytes text);
+void console_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Fails if any of standard output was lost, as to a full disk. A reader that has left is no failure. */
+bool console_flush(Error *error);
+
+/* Standard output is a terminal, and NO_COLOR is not set. */
+bool console_has_colour(void);
+
+/* These replace control characters. */
+void console_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void console_warnings(const Notes *warnings);
+void console_error(const Error *error);
+
+/* For an error that does not end the command. */
+void console_error_as_warning(const Error *error);

@@ -1,0 +1,173 @@
+#include "app/workflows/rerun.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "app/workflows/console.h"
+#include "lib/sys/file.h"
+#include "lib/sys/process.h"
+
+/* Linux allows one variable 128 KiB, and a command may pass the filter on inside a longer argument. */
+enum {
+    LONGEST_FILTER = 32 * 1024
+};
+
+typedef struct {
+    size_t count;
+    Pairs environment;
+} Suspects;
+
+const char *const *rerun_shell_command(Arena *arena, const char *command_line)
+{
+    const char *argv[] = {"/bin/sh", "-c", command_line, NULL};
+    return command_line ? arena_copy(arena, argv, sizeof argv / sizeof *argv, sizeof *argv) : NULL;
+}
+
+/* These escapes mean the same to POSIX, PCRE, Python, Go and C++. */
+static void add_literal(Buffer *pattern, const char *text)
+{
+    for (; *text; text++) {
+        if (strchr("\\.^$|?*+()[{", *text))
+            buffer_add_char(pattern, '\\');
+        buffer_add_char(pattern, *text);
+    }
+}
+
+static const char *filter_of(Arena *arena, const NameIndex *benchmarks)
+{
+    Buffer filter = buffer_new(arena);
+    buffer_add(&filter, "^(");
+    for (size_t i = 0; i < benchmarks->count; i++) {
+        buffer_add(&filter, i > 0 ? "|" : "");
+        add_literal(&filter, benchmarks->names[i]);
+    }
+    buffer_add(&filter, ")$");
+    return filter.size <= LONGEST_FILTER ? filter.data : ".*";
+}
+
+/* A series without history is worth measuring only beside its base. */
+static bool is_in_doubt(const Rerunner *rerunner, const Verdict *verdict, const SeriesVerdict *row)
+{
+    bool needs_pair = rerunner->base_command && verdict->outcome == OUTCOME_NO_BASELINE;
+    return row->status == STATUS_SUSPECT || (needs_pair && row->status == STATUS_NEW);
+}
+
+static bool list_suspects(Arena *arena, const Rerunner *rerunner, const Verdict *verdict, const char *path,
+                          Suspects *suspects, Error *error)
+{
+    *suspects = (Suspects){0};
+    Buffer names = buffer_new(arena);
+    NameIndex benchmarks = {0};
+    for (size_t i = 0; i < verdict->series_count; i++) {
+        if (!is_in_doubt(rerunner, verdict, &verdict->series[i]))
+            continue;
+        series_write_name(&names, &verdict->series[i].series);
+        buffer_add_char(&names, '\n');
+        name_index_add(arena, &benchmarks, verdict->series[i].series.benchmark);
+        suspects->count++;
+    }
+    const Pair variables[] = {
+        {"BENCHGATE_SUSPECTS", path},
+        {"BENCHGATE_FILTER", filter_of(arena, &benchmarks)},
+        /* A command that calls benchgate must not start reruns of its own. */
+        {"BENCHGATE_RERUN", NULL},
+        {"BENCHGATE_RERUN_BASE", NULL},
+    };
+    suspects->environment = pairs_from(arena, variables, sizeof variables / sizeof *variables);
+    return file_write(arena, path, buffer_bytes(&names), error);
+}
+
+static bool gave_nothing(const char *which, int exit_code, Error *error)
+{
+    if (exit_code != 0) {
+        error_set(error, ERROR_INPUT, "the %s command failed with exit code %d, and gave no results", which,
+                  exit_code);
+        return error_hint(error, "run it by hand to see why");
+    }
+    error_set(error, ERROR_INPUT, "the %s command gave no results", which);
+    return error_hint(error, "it must write the result files anew, or print its results");
+}
+
+static bool measure(Arena *arena, const Rerunner *rerunner, const Suspects *suspects, RunKind kind,
+                    int number, Error *error)
+{
+    const char *which = kind == RUN_PAIRED ? "--rerun-base" : "--rerun";
+    console_progress("run %d: measuring %zu series on the %s", number + 1, suspects->count,
+                     kind == RUN_PAIRED ? "base" : "PR");
+    ProcessSpec spec = {
+        .argv = kind == RUN_PAIRED ? rerunner->base_command : rerunner->command,
+        .environment = suspects->environment,
+        .output = STREAM_CAPTURE,
+    };
+    NameIndex before = inputs_snapshot(arena, &rerunner->inputs);
+    ProcessResult result;
+    InputFiles files;
+    if (!process_run(arena, &spec, &result, error) ||
+        !inputs_load_changed(arena, &rerunner->inputs, &before, &files, error))
+        return false;
+
+    const Strings *operands = &rerunner->inputs.operands;
+    if (files.count == 0 && result.output.size > 0 && result.exit_code == 0) {
+        /* Under the file's name, since that may hold fields. */
+        const char *name =
+            operands->count == 1 ? file_relative_path(arena, operands->items[0], rerunner->inputs.root) : "-";
+        input_files_add(arena, &files, (InputFile){.name = name, .content = result.output});
+        which = text_format(arena, "%s, which wrote no result file", which);
+    } else {
+        fwrite(result.output.data, 1, result.output.size, stderr);
+    }
+    if (files.count == 0)
+        return gave_nothing(which, result.exit_code, error);
+    if (result.exit_code != 0)
+        console_progress("warning: the %s command ended with exit code %d", which, result.exit_code);
+    return rerunner->add_run(rerunner->context, &files, kind, number, error) ||
+           error_prefix(error, "%s", which);
+}
+
+/* The order within a pair alternates, so that a machine that warms up or cools down favours neither side. */
+static bool measure_round(Arena *arena, const Rerunner *rerunner, const Suspects *suspects, int number,
+                          Error *error)
+{
+    if (number == 0)
+        return measure(arena, rerunner, suspects, RUN_PAIRED, number, error);
+    if (!rerunner->base_command)
+        return measure(arena, rerunner, suspects, RUN_PR, number, error);
+    bool base_first = number % 2 == 1;
+    return measure(arena, rerunner, suspects, base_first ? RUN_PAIRED : RUN_PR, number, error) &&
+           measure(arena, rerunner, suspects, base_first ? RUN_PR : RUN_PAIRED, number, error);
+}
+
+static bool run_rounds(Arena *arena, const Rerunner *rerunner, const char *suspects_path, Verdict *verdict,
+                       Error *error)
+{
+    /* Round 0 gives the run that was already made its partner. */
+    int first = rerunner->base_command ? 0 : 1;
+    int rounds = rerunner->command ? verdict->max_runs : 1;
+    for (int number = first; number < rounds; number++) {
+        if (verdict->outcome != OUTCOME_INCONCLUSIVE && verdict->outcome != OUTCOME_NO_BASELINE &&
+            verdict->outcome != OUTCOME_PENDING)
+            break;
+        Suspects suspects;
+        if (!list_suspects(arena, rerunner, verdict, suspects_path, &suspects, error))
+            return false;
+        if (suspects.count == 0)
+            break;
+        if (!measure_round(arena, rerunner, &suspects, number, error) ||
+            !rerunner->judge(rerunner->context, verdict, error))
+            return false;
+    }
+    return true;
+}
+
+bool rerun_until_decided(Arena *arena, const Rerunner *rerunner, Verdict *verdict, Error *error)
+{
+    if (!rerunner->command && !rerunner->base_command)
+        return true;
+    const char *folder;
+    if (!file_make_temporary_folder(arena, &folder, error))
+        return false;
+    bool ok = run_rounds(arena, rerunner, text_format(arena, "%s/suspects", folder), verdict, error);
+    Error ignored;
+    file_remove_tree(folder, &ignored);
+    return ok;
+}
