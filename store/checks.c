@@ -78,7 +78,8 @@ static bool fetch_findings(Query *query, Findings *findings, Error *error)
     *findings = (Findings){.items = arena_array(query->arena, query->row_count, sizeof(SeriesVerdict))};
     while (query_next(query)) {
         SeriesVerdict *row = &findings->items[findings->count++];
-        row->series = series_from_row(query);
+        Series series = series_from_row(query);
+        *row = series_verdict_new(&series, STATUS_UNCHANGED);
         series_status_parse(query_string(query), &row->status);
         row->baseline = query_number(query);
         row->value = query_number(query);
@@ -106,8 +107,8 @@ bool checks_findings(const Project *project, int64_t check_id, Findings *finding
     return fetch_findings(&query, findings, error);
 }
 
-bool checks_expectations(const Project *project, const char *commit, bool of_base_runs, Expectations *expected,
-                         Error *error)
+bool checks_expectations(const Project *project, const char *commit, bool of_base_runs,
+                         Expectations *expected, Error *error)
 {
     *expected = (Expectations){0};
     Query query = project_query(project, "expectations_of_commit");

@@ -14,7 +14,7 @@ bool command_backtest(Invocation *invocation, Error *error)
                      error))
         return false;
     if (invocation_switch(invocation, "json")) {
-        console_print(buffer_bytes(&response.body));
+        console_printf("%s\n", response.body.data);
         return true;
     }
 

@@ -50,10 +50,12 @@ bool verdict_output(Invocation *invocation, const Verdict *verdict, Error *error
 {
     Buffer out = buffer_new(invocation->arena);
     TerminalStyle style = {.colour = console_has_colour(), .all_rows = invocation_switch(invocation, "all")};
-    if (invocation_switch(invocation, "json"))
+    if (invocation_switch(invocation, "json")) {
         report_json(&out, verdict);
-    else
+        buffer_add_char(&out, '\n');
+    } else {
         report_terminal(&out, verdict, style);
+    }
     console_print(buffer_bytes(&out));
     invocation->exit_code = verdict->exit_code;
 

@@ -146,7 +146,7 @@ static bool require_something_to_judge(const Judgement *judgement, Error *error)
 {
     const Evidence *evidence = &judgement->evidence;
     if (evidence->candidate.count > 0 || evidence->expected_suites.count > 0 ||
-        waivers_find_skip(&judgement->directives))
+        judgement->chosen.policy.expect.count > 0 || waivers_find_skip(&judgement->directives))
         return true;
     error_set(error, ERROR_NOT_FOUND, "there are no results of the commit '%s' in the project '%s'",
               judgement->provenance.origin.head_commit, judgement->call->project.name);
@@ -197,9 +197,10 @@ bool judgement_give(const Call *call, const Provenance *provenance, Verdict *ver
     if (!waivers_read_directives(call->arena, directives, &judgement.directives, error) ||
         !checks_lock_commit(&call->project, origin->head_commit, error) ||
         !gather_candidate(&judgement, error) || !gather_expectations(&judgement, error) ||
-        !require_something_to_judge(&judgement, error) || !gather_history(&judgement, error) ||
+        !gather_history(&judgement, error) ||
         !policies_of_base(call, &judgement.lineage.commits, &grounds->runs, &judgement.chosen,
                           &judgement.notes, error) ||
+        !require_something_to_judge(&judgement, error) ||
         !waivers_apply(call, &judgement.provenance, &judgement.lineage, &judgement.directives,
                        &judgement.evidence, &judgement.notes, error))
         return false;

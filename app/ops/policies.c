@@ -1,13 +1,9 @@
 #include "app/ops/policies.h"
 
-enum {
-    MOST_RUNS = 20
-};
-
 static bool apply_parameters(const Call *call, Policy *policy, Error *error)
 {
     int64_t max_runs = policy->max_runs;
-    if (!arguments_integer(call->arena, &call->request->arguments, "max_runs", 1, MOST_RUNS, &max_runs,
+    if (!arguments_integer(call->arena, &call->request->arguments, "max_runs", 1, POLICY_MOST_RUNS, &max_runs,
                            error))
         return false;
     policy->max_runs = (int)max_runs;

@@ -137,6 +137,15 @@ static bool measure_round(Arena *arena, const Rerunner *rerunner, const Suspects
            measure(arena, rerunner, suspects, base_first ? RUN_PR : RUN_PAIRED, number, error);
 }
 
+/* A pending verdict counts: this job's suspects can be measured only here. */
+static bool can_gain(const Rerunner *rerunner, const Verdict *verdict)
+{
+    if (verdict->needs_other_runner && !rerunner->base_command)
+        return false;
+    return verdict->outcome == OUTCOME_INCONCLUSIVE || verdict->outcome == OUTCOME_NO_BASELINE ||
+           verdict->outcome == OUTCOME_PENDING;
+}
+
 static bool run_rounds(Arena *arena, const Rerunner *rerunner, const char *suspects_path, Verdict *verdict,
                        Error *error)
 {
@@ -144,8 +153,7 @@ static bool run_rounds(Arena *arena, const Rerunner *rerunner, const char *suspe
     int first = rerunner->base_command ? 0 : 1;
     int rounds = rerunner->command ? verdict->max_runs : 1;
     for (int number = first; number < rounds; number++) {
-        if (verdict->outcome != OUTCOME_INCONCLUSIVE && verdict->outcome != OUTCOME_NO_BASELINE &&
-            verdict->outcome != OUTCOME_PENDING)
+        if (!can_gain(rerunner, verdict))
             break;
         Suspects suspects;
         if (!list_suspects(arena, rerunner, verdict, suspects_path, &suspects, error))
