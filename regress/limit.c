@@ -2,40 +2,42 @@
 
 #include <math.h>
 
+/* The test, by how many runs must agree. */
+struct Tuning {
+    double threshold;    /* in units of noise */
+    double series_power; /* the threshold grows as the number of series to this power */
+    double
+        handicap; /* added to the threshold of the uncorrected test, which stands behind the corrected one */
+    double spike_weight; /* without reruns, only a series' past spikes tell a spike from a regression */
+    double extra_noise;
+    double fast_doubt; /* how much of a fast machine's share may be wrong */
+    double overspend;  /* of the false-alarm budget */
+};
+
 /*
  * Real noise has tails far too heavy for any textbook distribution, so these are measured: docs/verdicts.md
- * has the histories and the method. They give 1 false alarm in 100 PRs of 50 series, or 5 with a single run.
+ * has the histories and the method.
  */
-static const double THRESHOLD_THREE_RUNS = 1.65;
-static const double THRESHOLD_TWO_RUNS = 4.0;
-static const double THRESHOLD_ONE_RUN = 4.0;
-static const double MEASURED_FALSE_ALARMS = 0.01;
-static const double MEASURED_SERIES = 50;
-static const double ONE_RUN_OVERSPEND = 5;
-
-/* The threshold grows as these powers of the number of series and of one over the budget. */
-static const double SERIES_POWER = 0.2;
-static const double BUDGET_POWER = 0.5;
+static const struct Tuning TUNINGS[] = {
+    {2.9, 0.35, 3.0, 0.4, 0.006, 0.3, 5},
+    {2.7, 0.2, 0.5, 0.2, 0.003, 0.1, 1},
+    {1.7, 0.2, 0.5, 0, 0, 0.1, 1},
+};
+static const double TUNED_FALSE_ALARMS = 0.01;
+static const double TUNED_SERIES = 50;
+static const double BUDGET_POWER = 0.5; /* a quarter of the budget doubles the threshold */
 
 /* Unrelated commits move even the quietest timing this much, through code layout and the like. */
 static const double SLACK = 0.005;
-
-/* A tenth of the machine's share may be wrong. */
-static const double SHARE_DOUBT = 0.1;
-
-/* The uncorrected test stands behind the corrected one, for regressions that take their peers with them. */
-static const double UNCORRECTED_HANDICAP = 0.5;
-
-/* With a single run, only the series' past spikes tell a spike from a regression. */
-static const double SPIKE_WEIGHT = 0.5;
 
 /* A pair lacks the guard of the worst recent point, which is worth about this much. */
 static const double PAIR_HANDICAP = 0.5;
 
 /* A run is decisive at 1.8 times the worst recent point, if that is far beyond the series' spikes. */
 static const double DECISIVE_STEP = 0.5878;
-static const double DECISIVE_SPIKES = 5;
-static const double DECISIVE_NOISE = 10;
+static const double DECISIVE_WORST_SPIKE = 2;
+static const double DECISIVE_SECOND_SPIKE = 5;
+static const double DECISIVE_NOISE = 20;
 enum {
     DECISIVE_POINTS = 5
 };
@@ -46,49 +48,56 @@ static const double UNCONFIRMED_IMPROVEMENT = 3;
 /* Less than any real step in a size or a count, and more than rounding. */
 static const double EXACT = 1e-12;
 
+static const struct Tuning *tuning_for(const Policy *policy)
+{
+    const int last = sizeof TUNINGS / sizeof *TUNINGS - 1;
+    return &TUNINGS[policy->max_runs >= 1 && policy->max_runs <= last ? policy->max_runs - 1 : last];
+}
+
 Strictness limit_strictness(const Policy *policy, size_t series)
 {
-    double threshold = THRESHOLD_THREE_RUNS;
-    if (policy->max_runs < 3)
-        threshold = policy->max_runs == 2 ? THRESHOLD_TWO_RUNS : THRESHOLD_ONE_RUN;
-    threshold *= pow(fmax((double)series, 1) / MEASURED_SERIES, SERIES_POWER);
-    threshold *= pow(MEASURED_FALSE_ALARMS / policy->false_alarms, BUDGET_POWER);
-    return (Strictness){threshold, policy->max_runs};
+    const struct Tuning *tuning = tuning_for(policy);
+    const double for_series = pow(fmax((double)series, 1) / TUNED_SERIES, tuning->series_power);
+    const double for_budget = pow(TUNED_FALSE_ALARMS / policy->false_alarms, BUDGET_POWER);
+    return (Strictness){tuning, tuning->threshold * for_series * for_budget, policy->max_runs};
 }
 
 double limit_false_alarms(const Policy *policy)
 {
-    return fmin(1, policy->false_alarms * (policy->max_runs == 1 ? ONE_RUN_OVERSPEND : 1));
+    return fmin(1, policy->false_alarms * tuning_for(policy)->overspend);
 }
 
 static double scale_of(const Profile *profile, Strictness strictness)
 {
-    if (strictness.max_runs > 1)
-        return profile->doubt;
-    return hypot(profile->doubt, SPIKE_WEIGHT * profile->second_spike);
+    const struct Tuning *tuning = strictness.tuning;
+    return hypot(profile->doubt, hypot(tuning->spike_weight * profile->worst_spike, tuning->extra_noise));
 }
 
+/* Only a fast machine's share is doubted: doubting a slow one's would let a slower run pass. */
 static double worse_than_history(const Model *model, double share, Strictness strictness)
 {
     const double raw_scale = scale_of(&model->raw, strictness);
     const double raw = model->raw.worst_recent + SLACK + strictness.threshold * raw_scale;
     if (isnan(share))
         return raw;
-    const double handicapped = raw + UNCORRECTED_HANDICAP * raw_scale;
+    const double handicapped = raw + strictness.tuning->handicap * raw_scale;
 
     /* Peers faster than the machine has ever made them were made faster by the PR. */
     if (share < model->fastest_share - model->raw.doubt)
         return handicapped;
-    const double scale = hypot(scale_of(&model->corrected, strictness), SHARE_DOUBT * share);
+    const double doubt = strictness.tuning->fast_doubt * fmin(share, 0);
+    const double scale = hypot(scale_of(&model->corrected, strictness), doubt);
     return fmin(handicapped, model->corrected.worst_recent + share + SLACK + strictness.threshold * scale);
 }
 
 static double decisive_step(const Model *model, const Result *base)
 {
+    const Profile *raw = &model->raw;
     if (model->track->history_count < DECISIVE_POINTS && !profile_has_samples(base))
         return INFINITY;
-    return fmax(DECISIVE_STEP,
-                fmax(DECISIVE_SPIKES * model->raw.second_spike, DECISIVE_NOISE * model->raw.doubt));
+    const double spikes =
+        fmax(DECISIVE_WORST_SPIKE * raw->worst_spike, DECISIVE_SECOND_SPIKE * raw->second_spike);
+    return fmax(DECISIVE_STEP, fmax(spikes, DECISIVE_NOISE * raw->doubt));
 }
 
 static Limits against_history(const Model *model, size_t run, Strictness strictness)
@@ -129,11 +138,13 @@ static Limits against_pair(Arena *scratch, const Model *model, const Result *bas
     };
 }
 
-static Limits against_constant(double reference)
+/* A time that never varies is capped or coarsely counted rather than exact, so it keeps its slack. */
+static Limits against_constant(const Track *track, double reference)
 {
-    const double worse = reference + EXACT;
-    const double better = reference - EXACT;
-    return (Limits){reference, worse, worse, better, better, reference};
+    const double slack = track_is_speed(track) ? SLACK : 0;
+    const double worse = reference + slack + EXACT;
+    const double better = reference - slack - EXACT;
+    return (Limits){reference, worse, worse, better, better, reference + slack};
 }
 
 static void apply_min_effect(const Model *model, Limits *limits)
@@ -157,7 +168,8 @@ Limits limit_for_run(Arena *scratch, const Model *model, size_t run, Strictness 
     const Result *base = model->track->runs[run].paired;
     Limits limits;
     if (model->is_constant)
-        limits = against_constant(base ? axis_position(&model->axis, base->value) : model->raw.level);
+        limits = against_constant(model->track,
+                                  base ? axis_position(&model->axis, base->value) : model->raw.level);
     else if (base)
         limits = against_pair(scratch, model, base, strictness);
     else

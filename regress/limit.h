@@ -4,6 +4,7 @@
 #include "regress/model.h"
 
 typedef struct {
+    const struct Tuning *tuning;
     double threshold; /* in units of noise */
     int max_runs;
 } Strictness;

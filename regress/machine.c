@@ -174,9 +174,9 @@ static double read_share(const Peers *peers, size_t run)
     return sum / (high - low);
 }
 
-void machine_estimate(Arena *scratch, MachineSeries *series, size_t count, size_t history_runs,
-                      size_t candidate_runs)
+void machine_estimate(MachineSeries *series, size_t count, size_t history_runs, size_t candidate_runs)
 {
+    Arena *scratch = arena_new();
     const size_t runs = history_runs + candidate_runs;
     Member *members = arena_array(scratch, count, sizeof *members);
     size_t member_count = 0;
@@ -185,8 +185,6 @@ void machine_estimate(Arena *scratch, MachineSeries *series, size_t count, size_
             series[i].shares[run] = NAN;
         member_count += standardise(&members[member_count], &series[i], history_runs);
     }
-    if (member_count < 2)
-        return;
 
     const Panel *panel = choose_panel(scratch, members, member_count, history_runs);
     for (size_t i = 0; i < member_count; i++) {
@@ -196,4 +194,5 @@ void machine_estimate(Arena *scratch, MachineSeries *series, size_t count, size_
         for (size_t run = 0; run < runs; run++)
             members[i].series->shares[run] = read_share(&peers, run);
     }
+    arena_free(scratch);
 }

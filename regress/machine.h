@@ -7,14 +7,11 @@
 
 #include <stddef.h>
 
-#include "lib/core/arena.h"
-
 /* One series in a group that is measured together. NaN marks a run that did not measure it. */
 typedef struct {
-    const double *residuals; /* distances from its level: one for each history run, then each candidate run */
-    double *shares;          /* filled in, laid out likewise; NaN where its peers cannot tell */
+    double *residuals; /* distances from its level: one for each history run, then each candidate run */
+    double *shares;    /* filled in, laid out likewise; NaN where its peers cannot tell */
 } MachineSeries;
 
 /* Takes time in proportion to the number of series. Their order makes no difference. */
-void machine_estimate(Arena *scratch, MachineSeries *series, size_t count, size_t history_runs,
-                      size_t candidate_runs);
+void machine_estimate(MachineSeries *series, size_t count, size_t history_runs, size_t candidate_runs);

@@ -7,6 +7,11 @@
 #include "regress/machine.h"
 #include "regress/quantile.h"
 
+/* Levels and shares each need the other. A second pass catches three more 10% slowdowns in a hundred. */
+enum {
+    MACHINE_PASSES = 2
+};
+
 static const size_t NO_ROW = SIZE_MAX;
 
 /* The runs in which a group was measured, as the rows of one table: history first, then the candidate. */
@@ -16,6 +21,13 @@ typedef struct {
     size_t history_count;
     size_t candidate_count;
 } Rows;
+
+/* One series of a group, while the machine's share is worked out. */
+typedef struct {
+    Model *model;
+    double measured[JUDGE_HISTORY_POINTS];
+    double corrected[JUDGE_HISTORY_POINTS]; /* less the shares found so far */
+} Column;
 
 double model_position(const Model *model, size_t run)
 {
@@ -84,14 +96,14 @@ static size_t *no_rows(Arena *scratch, size_t count)
     return rows;
 }
 
-static Rows number_rows(Arena *scratch, const Evidence *evidence, Model *const *group, size_t size)
+static Rows number_rows(Arena *scratch, const Evidence *evidence, const Column *columns, size_t size)
 {
     Rows rows = {
         .of_history_run = no_rows(scratch, evidence->history.count),
         .of_candidate_run = no_rows(scratch, evidence->candidate.count),
     };
     for (size_t i = 0; i < size; i++) {
-        const Track *track = group[i]->track;
+        const Track *track = columns[i].model->track;
         for (size_t k = 0; k < track->history_count; k++)
             rows.of_history_run[track->history[k].run] = 0;
         for (size_t k = 0; k < track->run_count; k++)
@@ -109,43 +121,37 @@ static Rows number_rows(Arena *scratch, const Evidence *evidence, Model *const *
     return rows;
 }
 
-static MachineSeries tabulate(Arena *scratch, const Model *model, const Rows *rows, const double *positions)
+/* Residuals as measured, but from the level of the corrected history, which the machine moves less. */
+static void tabulate(const Column *column, const Rows *rows, double *table)
 {
-    const Track *track = model->track;
-    const size_t row_count = rows->history_count + rows->candidate_count;
-    double *table = arena_array(scratch, row_count, sizeof *table);
-    for (size_t row = 0; row < row_count; row++)
+    const Track *track = column->model->track;
+    for (size_t row = 0; row < rows->history_count + rows->candidate_count; row++)
         table[row] = NAN;
 
     double residuals[JUDGE_HISTORY_POINTS];
-    quantile_residuals(positions, track->history_count, residuals);
+    double level = 0;
+    quantile_residuals(column->corrected, track->history_count, residuals);
     for (size_t i = 0; i < track->history_count; i++) {
         const size_t row = rows->of_history_run[track->history[i].run];
+        level = column->corrected[i] - residuals[i];
         if (row != NO_ROW)
-            table[row] = residuals[i];
+            table[row] = column->measured[i] - level;
     }
-    const size_t last = track->history_count - 1;
-    const double centre = positions[last] - residuals[last];
     for (size_t i = 0; i < track->run_count; i++)
-        table[rows->of_candidate_run[track->runs[i].run_number]] = model_position(model, i) - centre;
-    return (MachineSeries){table, arena_array(scratch, row_count, sizeof(double))};
+        table[rows->of_candidate_run[track->runs[i].run_number]] = model_position(column->model, i) - level;
 }
 
-static void fit_corrected(Model *model, const Rows *rows, const double *shares, double *positions)
+static void take_shares(Column *column, const Rows *rows, const double *shares)
 {
+    Model *model = column->model;
     const Track *track = model->track;
-    size_t corrected = 0;
+    model->fastest_share = 0;
     for (size_t i = 0; i < track->history_count; i++) {
         const size_t row = rows->of_history_run[track->history[i].run];
-        if (row == NO_ROW || isnan(shares[row]))
-            continue;
-        positions[i] -= shares[row];
-        model->fastest_share = fmin(model->fastest_share, shares[row]);
-        corrected++;
+        const double share = row == NO_ROW || isnan(shares[row]) ? 0 : shares[row];
+        column->corrected[i] = column->measured[i] - share;
+        model->fastest_share = share < model->fastest_share ? share : model->fastest_share;
     }
-    if (corrected == 0)
-        return;
-    model->corrected = profile_fit(positions, track->history_count, 0);
     for (size_t i = 0; i < track->run_count; i++)
         model->shares[i] = shares[rows->of_candidate_run[track->runs[i].run_number]];
 }
@@ -153,23 +159,34 @@ static void fit_corrected(Model *model, const Rows *rows, const double *shares, 
 static void correct_group(const Evidence *evidence, Model *models, size_t count)
 {
     Arena *scratch = arena_new();
-    Model **group = arena_array(scratch, count, sizeof *group);
+    Column *columns = arena_array(scratch, count, sizeof *columns);
     size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (joins_machine(&models[i]))
-            group[size++] = &models[i];
+    for (Model *model = models; model < models + count; model++) {
+        if (!joins_machine(model))
+            continue;
+        Column *column = &columns[size++];
+        column->model = model;
+        profile_positions(model->track, &model->axis, column->measured);
+        memcpy(column->corrected, column->measured, sizeof column->corrected);
     }
 
-    const Rows rows = number_rows(scratch, evidence, group, size);
+    const Rows rows = number_rows(scratch, evidence, columns, size);
+    const size_t row_count = rows.history_count + rows.candidate_count;
     MachineSeries *series = arena_array(scratch, size, sizeof *series);
-    double(*positions)[JUDGE_HISTORY_POINTS] = arena_array(scratch, size, sizeof *positions);
     for (size_t i = 0; i < size; i++) {
-        profile_positions(group[i]->track, &group[i]->axis, positions[i]);
-        series[i] = tabulate(scratch, group[i], &rows, positions[i]);
+        series[i].residuals = arena_array(scratch, row_count, sizeof(double));
+        series[i].shares = arena_array(scratch, row_count, sizeof(double));
     }
-    machine_estimate(scratch, series, size, rows.history_count, rows.candidate_count);
+    for (int pass = 0; pass < MACHINE_PASSES; pass++) {
+        for (size_t i = 0; i < size; i++)
+            tabulate(&columns[i], &rows, series[i].residuals);
+        machine_estimate(series, size, rows.history_count, rows.candidate_count);
+        for (size_t i = 0; i < size; i++)
+            take_shares(&columns[i], &rows, series[i].shares);
+    }
     for (size_t i = 0; i < size; i++)
-        fit_corrected(group[i], &rows, series[i].shares, positions[i]);
+        columns[i].model->corrected =
+            profile_fit(columns[i].corrected, columns[i].model->track->history_count, 0);
     arena_free(scratch);
 }
 

@@ -7,7 +7,7 @@
 enum {
     LEVEL_POINTS = 13, /* levels move often, so a longer window is worse */
     STEP_POINTS = 3,   /* this many points in a row, all to one side, are a new level */
-    RECENT_POINTS = 5, /* main may have stepped, or begun to flip between two levels, this lately */
+    RECENT_POINTS = 6, /* main may have stepped, or begun to flip between two levels, this lately */
     NOISE_POINTS = 60,
     FEWEST_SAMPLES = 3,
     CONSTANT_COUNTS = 5,  /* equal points after which a size or a count is taken to be exact */
@@ -17,10 +17,9 @@ enum {
 /* Quantiles of a normal distribution, in standard deviations. */
 static const double NORMAL_75 = 0.6745;
 static const double NORMAL_90 = 1.2816;
-static const double NORMAL_95 = 1.6449;
 
 static const double NOISE_FLOOR = 0.001;
-static const double FEW_POINTS = 10; /* the variance is doubled at this many points */
+static const double FEW_POINTS = 20; /* the variance is doubled at this many points */
 
 /* Samples miss what changes between runs, and with no samples a typical benchmark's noise is assumed. */
 static const double NOISE_BETWEEN_RUNS = 0.01;
@@ -28,7 +27,7 @@ static const double NOISE_UNKNOWN = 0.03;
 
 /* A recent point excuses a slowdown only up to this many times the second worst spike: a lone one does not.
  */
-static const double LONE_SPIKE = 3;
+static const double LONE_SPIKE = 2;
 
 /* Beyond the logarithm of any double: where zero and negative values go on a logarithmic axis. */
 static const double FAR = 2000;
@@ -122,8 +121,7 @@ static void measure_noise(const double *positions, size_t count, Profile *profil
     /* Noise is lopsided: runs are far more often very slow than very fast. */
     const double middle = quantile_in_place(sizes, newest, 0.5) / NORMAL_75;
     const double tail = newest_quantile(residuals, count, NOISE_POINTS, 0.9) / NORMAL_90;
-    const double far_tail = quantile_in_place(residuals, count, 0.95) / NORMAL_95;
-    profile->noise = (fmax(middle, tail) + fmax(middle, far_tail)) / 2;
+    profile->noise = fmax(middle, tail);
 
     for (size_t i = 0; i < count; i++) {
         profile->second_spike = fmax(profile->second_spike, fmin(profile->worst_spike, residuals[i]));
@@ -149,7 +147,7 @@ Profile profile_fit(const double *positions, size_t count, double prior)
     /* The prior has all the say at one point, and none from JUDGE_POINTS_WITHOUT_SAMPLES on. */
     const double lacking = fmax(0, (double)JUDGE_POINTS_WITHOUT_SAMPLES - (double)count);
     const double weight = lacking / (JUDGE_POINTS_WITHOUT_SAMPLES - 1);
-    const double seen = hypot(profile.noise, NOISE_FLOOR) * sqrt(1 + FEW_POINTS / (double)count);
+    const double seen = hypot(profile.noise, NOISE_FLOOR) * hypot(1, FEW_POINTS / (double)count);
     profile.doubt = hypot(seen, weight * prior);
     profile.noise = hypot(profile.noise, weight * weight * prior);
     profile.level = find_level(positions, count, hypot(profile.noise, NOISE_FLOOR));
