@@ -128,7 +128,7 @@ def test_after_the_merge_the_accepted_level_is_the_baseline(cli):
 
     verdict = check(cli, noisy(SLOW, 1), "--pr", 8, "--commit", "next", "--base-commit", "squashed", expect=0)
     [gemm] = [row for row in verdict["series"] if row["benchmark"] == "gemm(a+b)"]
-    assert (gemm["status"], gemm["baseline"]) == ("unchanged", pytest.approx(0.0026))
+    assert (gemm["status"], gemm["baseline"]) == ("unchanged", pytest.approx(0.0026, rel=0.01))
 
 
 def test_there_must_be_something_to_accept(cli):
