@@ -82,12 +82,16 @@ static bool exchange(Api *api, HttpRequest *http, HttpReply *reply, Error *error
 
 static bool attempt(Api *api, const ApiRequest *request, HttpReply *reply, Error *error)
 {
+    /* GitHub may ban a client that goes on after being told to stop. */
+    if (api->asked_wait > 0)
+        return error_set(error, ERROR_UNAVAILABLE, "did not try to %s: %s is limiting the rate",
+                         request->purpose, api->dialect->title);
+
     double early = api->next_write - process_clock();
     if (request->method && early > 0)
         process_sleep(early);
 
     api->status = 0;
-    api->asked_wait = 0;
     HttpRequest http = prepare(api, request);
     if (!exchange(api, &http, reply, error))
         return error_prefix(error, "cannot %s", request->purpose);
@@ -108,6 +112,7 @@ bool api_wait_to_retry(Api *api, int attempts, const Error *error)
         api->waited + wait > api->address->patience_seconds)
         return false;
     api->waited += wait;
+    api->asked_wait = 0;
     process_sleep(wait);
     return true;
 }

@@ -28,7 +28,7 @@ typedef struct {
     const char *repo_url;
 
     int status;        /* of the last reply; 0 if none came */
-    double asked_wait; /* seconds for which the last reply asked us to stay away */
+    double asked_wait; /* seconds for which the last reply asked us to stay away, until they are waited out */
     double waited;     /* seconds, in all */
     double next_write; /* on process_clock(): a host that limits our rate wants writes spaced out */
 } Api;
