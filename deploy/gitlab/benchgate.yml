@@ -1,0 +1,42 @@
+# Include this file, and extend `.benchgate` with a job whose image or runner has benchgate in PATH.
+#
+#   BENCHMARK_COMMAND   writes the results. It is run again while the verdict is inconclusive
+#   BENCHMARK_RESULTS   the file, folder or pattern that it writes
+#   BENCHMARK_SUITES    optional: every suite, with commas between; each job names its own in BENCHGATE_SUITE
+#
+# Set BENCHGATE_URL, BENCHGATE_TOKEN and BENCHGATE_HOST_TOKEN as masked CI/CD variables.
+
+.benchgate:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - if: $CI_COMMIT_BRANCH && $CI_COMMIT_REF_PROTECTED == "true"
+  variables:
+    BENCHMARK_RESULTS: results
+  script:
+    - |
+      : "${BENCHMARK_COMMAND:?name the command that writes the results}"
+      if [ -z "${CI_MERGE_REQUEST_IID:-}" ]; then
+        sh -c "$BENCHMARK_COMMAND"
+        benchgate ingest -- "$BENCHMARK_RESULTS"
+      elif benchgate check --json 2>/dev/null | grep '"verdict": "skipped"' >/dev/null; then
+        benchgate check --comment --junit benchgate.xml
+      else
+        sh -c "$BENCHMARK_COMMAND"
+        benchgate check --comment --junit benchgate.xml --rerun "$BENCHMARK_COMMAND" \
+          ${BENCHMARK_SUITES:+--expect "$BENCHMARK_SUITES"} -- "$BENCHMARK_RESULTS"
+      fi
+  artifacts:
+    when: always
+    reports:
+      junit: benchgate.xml
+
+# A closing job for several suites or shards: one that never came fails the check. It needs no GPU.
+.benchgate-final:
+  stage: .post
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+      when: always
+  dependencies: []
+  script:
+    - benchgate check --comment --final ${BENCHMARK_SUITES:+--expect "$BENCHMARK_SUITES"}

@@ -1,0 +1,108 @@
+"""The CI templates in deploy/: their scripts run for real, and actionlint reads the workflows."""
+
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import yaml
+from forge import MAINTAINER
+from harness import BUILD, ROOT
+from team import STAND_INS, TIMES, find_tool, on_hosts
+
+pytest_plugins = ["team_fixtures"]
+
+ACTION = ROOT / "deploy/github"
+SLOWER = {"gemm": TIMES["gemm"] * 1.1}
+MEASURE = "mkdir -p results && cp results.json results/ && echo >> measurements"
+
+
+def script_of(job, program):
+    return replace(job, program=Path(program)).with_env(PATH=f"{BUILD}:{job.env['PATH']}")
+
+
+def run_action(job, exit_code=0, **inputs):
+    """Does what the runner does with action.yml's one step."""
+    action = yaml.safe_load((ACTION / "action.yml").read_text())
+    values = {name: spec["default"] for name, spec in action["inputs"].items()}
+    values |= {"github-token": job.env["GITHUB_TOKEN"], "db": job.env["BENCHGATE_DB"]} | inputs
+    [step] = action["runs"]["steps"]
+    variables = {name: values[text.removeprefix("${{ inputs.")[:-3]] for name, text in step["env"].items()}
+    shell = script_of(job, step["shell"]).with_env(GITHUB_TOKEN=None, BENCHGATE_DB=None, GITHUB_ACTION_PATH=ACTION)
+    return shell.with_env(**variables)("-e", "-c", step["run"], expect=exit_code)
+
+
+def run_gitlab_job(job, name, exit_code=0, **variables):
+    template = yaml.safe_load((ROOT / "deploy/gitlab/benchgate.yml").read_text())[name]
+    shell = script_of(job, "sh").with_env(**template.get("variables", {}) | variables)
+    return shell("-e", "-c", "\n".join(template["script"]), expect=exit_code)
+
+
+def test_the_action_stores_a_push_and_reruns_a_slow_pr_until_it_is_sure(team):
+    tip = team.push("main", "main")
+    job = team.push_job("main", tip)
+    team.measure(job)
+    run_action(job, run=MEASURE, files="results")
+    assert team.cli.scalar(f"SELECT kind FROM bench.runs WHERE commit = '{tip}'") == "base"
+
+    pr, head = team.propose("topic", SLOWER)
+    job = team.pull_job(pr)
+    team.measure(job)
+    run_action(job, exit_code=1, run=MEASURE, files="results/*.json\n")
+    assert len((job.cwd / "measurements").read_text()) > 1
+    assert team.shows(head) == "fail"
+
+
+def test_the_action_passes_on_suites_shards_and_the_closing_job(team):
+    pr, head = team.propose("topic")
+    job = team.pull_job(pr)
+    run_action(job, files=team.measure(job), suite="a", shard="1/2", expect="a", args="--context\nimage=a b")
+    assert team.shows(head) == "pending"
+    run_action(job, exit_code=1, final="true")
+    assert "2/2" in team.comment(pr).body
+
+
+@on_hosts("gitlab")
+def test_the_gitlab_include_stores_a_push_and_judges_a_merge_request(team):
+    tip = team.push("main", "main")
+    job = team.push_job("main", tip)
+    team.measure(job)
+    run_gitlab_job(job, ".benchgate", BENCHMARK_COMMAND=MEASURE)
+    assert team.cli.scalar(f"SELECT kind FROM bench.runs WHERE commit = '{tip}'") == "base"
+
+    pr, head = team.propose("topic")
+    job = team.pull_job(pr)
+    team.measure(job)
+    run_gitlab_job(job, ".benchgate", BENCHMARK_COMMAND=MEASURE, BENCHGATE_SUITE="a", BENCHMARK_SUITES="a,b")
+    assert team.shows(head) == "pending"
+    assert (job.cwd / "benchgate.xml").exists()
+    run_gitlab_job(job, ".benchgate-final", exit_code=1, BENCHMARK_SUITES="a,b")
+    assert team.shows(head) == "fail"
+
+
+@on_hosts(*STAND_INS)
+def test_a_skip_spares_the_benchmarks_even_if_they_are_broken(team):
+    pr, head = team.propose("topic")
+    team.host.label(pr, MAINTAINER, "skip-ci: benchmarks")
+    job = team.pull_job(pr)
+    if team.host.kind == "github":
+        run_action(job, run="exit 7", files="results")
+    else:
+        run_gitlab_job(job, ".benchgate", BENCHMARK_COMMAND="exit 7")
+    assert team.shows(head) == "pass"
+    assert "skipped" in team.comment(pr).body
+
+
+@pytest.mark.full
+def test_actionlint_accepts_the_workflows_and_the_set_up_in_the_manual(local):
+    local.git("init", "--quiet")
+    shutil.copytree(ACTION, local.cwd / "action")
+    local.write(".github/actionlint.yaml", "self-hosted-runner: {labels: [gpu]}\n")
+    workflows = {path.name: path.read_text() for path in (ACTION / "workflows").iterdir()}
+    workflows["manual.yml"] = (ROOT / "docs/ci.md").read_text().split("```yaml\n")[1].split("```")[0]
+    for name, text in workflows.items():
+        # As a local action, its inputs are checked too.
+        local.write(f".github/workflows/{name}", text.replace("OWNER/benchgate/deploy/github@main", "./action"))
+    done = subprocess.run([find_tool("actionlint")], cwd=local.cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
