@@ -190,6 +190,7 @@ void collectives_add(Plan *plan, SuitePreset preset, const Group *group)
         [SUITE_QUICK] = {32 << 20, 32 << 20, 2},
         [SUITE_FULL] = {8, (size_t)8 << 30, 2},
         [SUITE_TINY] = {8, 4096, 512},
+        [SUITE_NONE] = {1, 0, 2},
     };
     for (size_t i = 0; i < sizeof collectives / sizeof *collectives; i++) {
         for (size_t size = sweeps[preset].first; size <= sweeps[preset].last; size *= sweeps[preset].factor)

@@ -25,7 +25,7 @@ static bool collect(Options *options, const Ranks *ranks, Record *record, Error 
     bool writes = ranks->rank == 0 && !options->list && !options->verify_only;
     if (writes && options->out && !output_check(record->arena, options->out, error))
         return false;
-    bool needs_stdout = options->list || !options->out;
+    bool needs_stdout = !(options->command && options->out); /* a command may print its results there */
     FILE *out = needs_stdout ? output_claim_stdout(error) : stdout;
     if (!out)
         return false;

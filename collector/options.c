@@ -102,7 +102,7 @@ static bool set_device(const Setting *setting, Error *error)
 static bool set_preset(const Setting *setting, Error *error)
 {
     int index;
-    bool ok = parse_word(setting, "default|quick|full|tiny", &index, error);
+    bool ok = parse_word(setting, "default|quick|full|tiny|none", &index, error);
     setting->options->suite.preset = (SuitePreset)index;
     return ok;
 }
@@ -159,14 +159,13 @@ static const Flag flags[] = {
     {"testbed", "NAME", set_text, offsetof(Options, testbed), "default: the device's model and count"},
     {"device", "KIND", set_device, 0, "auto (default), cuda or cpu"},
     {"gpu", "INDEX", set_gpu, 0, "which visible GPU (default: the local rank)"},
-    {"preset", "NAME", set_preset, 0, "default, quick, full or tiny"},
+    {"preset", "NAME", set_preset, 0, "default, quick, full, tiny or none"},
     {"bert", "B,S,H,D[,TP]", add_bert, 0, "a model's batch, sequence, heads and head size; repeatable"},
     {"gpt", "B,S,H,D[,TP]", add_gpt, 0, "likewise, with a causal mask and decoding shapes"},
     {"gemm", "KIND", set_gemm, 0, "tuned (default) or naive: a real slowdown, to try a gate with"},
     {"collectives", NULL, set_switch, offsetof(Options, collectives),
      "measure NCCL (default with several ranks)"},
-    {"load", "LIBRARY", add_text, offsetof(Options, libraries),
-     "measure this library's benchmarks; repeatable"},
+    {"load", "LIBRARY", add_text, offsetof(Options, libraries), "add this library's benchmarks; repeatable"},
     {"filter", "REGEX", set_text, offsetof(Options, filter), "only those whose line in --list matches"},
     {"only", "FILE", set_text, offsetof(Options, only), "only these series (default: $BENCHGATE_SUSPECTS)"},
     {"list", NULL, set_switch, offsetof(Options, list), "print the benchmarks and measure nothing"},
@@ -275,7 +274,7 @@ void options_print_help(FILE *out)
     fputs("\nexamples:\n"
           "  benchgate-collect --out run.json\n"
           "  benchgate-collect --gpt 4,2048,40,128 --filter '^gemm .*gpt'\n"
-          "  benchgate-collect --load ./libmykernels.so\n"
+          "  benchgate-collect --preset none --load ./libmykernels.so\n"
           "  srun -N2 --ntasks-per-node 8 benchgate-collect --out nccl.json\n"
           "  benchgate-collect --time-as training -- python train.py\n\n"
           "exit status: 0 measured; 1 the run holds a failed benchmark; 2 error\n",

@@ -83,7 +83,7 @@ static PlanEntry *refuse(Plan *plan, const char *name, const char *problem)
 PlanEntry *plan_add(Plan *plan, const BenchgateBenchmark *benchmark)
 {
     Arena *arena = plan->arena;
-    PlanEntry entry = {.benchmark = *benchmark};
+    PlanEntry entry = {.benchmark = *benchmark, .is_loaded = plan->is_loading};
     const char *problem = benchmark_problem(benchmark);
     if (problem)
         return refuse(plan, benchmark->name, problem);
@@ -96,7 +96,9 @@ PlanEntry *plan_add(Plan *plan, const BenchgateBenchmark *benchmark)
 
     const char *key = text_format(arena, "%d %s", benchmark->device, entry.label);
     if (name_index_add(arena, &plan->names, key) < plan->count)
-        return plan->allows_repeats ? NULL : refuse(plan, entry.label, "it was added twice");
+        return plan->is_loading
+                   ? refuse(plan, entry.label, "there is already one with that name and those params")
+                   : NULL;
     plan->entries = arena_grow(arena, plan->entries, plan->count + 1, sizeof entry);
     plan->entries[plan->count] = entry;
     return &plan->entries[plan->count++];
@@ -136,7 +138,7 @@ static bool load_library(Plan *plan, const char *path, Error *error)
 
 static bool add_built_in(Plan *plan, const Options *options, const Group *group, Error *error)
 {
-    plan->allows_repeats = true;
+
     if (options->collectives) {
         collectives_add(plan, options->suite.preset, group);
     } else {
@@ -152,12 +154,13 @@ static bool add_built_in(Plan *plan, const Options *options, const Group *group,
 bool plan_build(Arena *arena, const Options *options, const Group *group, Plan *plan, Error *error)
 {
     *plan = (Plan){.registry.add = add_from_registry, .arena = arena};
-    if (options->libraries.count == 0)
-        return add_built_in(plan, options, group, error);
-    if (options->collectives) {
+    if (options->collectives && options->libraries.count > 0) {
         error_set(error, ERROR_USAGE, "loaded benchmarks run on one rank, apart from the collectives");
         return error_hint(error, "start one process for --load, and another job for NCCL");
     }
+    if (!add_built_in(plan, options, group, error))
+        return false;
+    plan->is_loading = true;
     for (size_t i = 0; i < options->libraries.count; i++) {
         if (!load_library(plan, options->libraries.items[i], error))
             return false;

@@ -9,6 +9,7 @@ typedef struct {
     BenchgateBenchmark benchmark;
     Pairs params;
     const char *label; /* `gemm dtype=bf16 k=4096 ...`, as --list prints it */
+    bool is_loaded;
     bool is_collective;
     double bus_factor; /* of a collective: busbw over algbw */
 } PlanEntry;
@@ -19,8 +20,8 @@ typedef struct {
     PlanEntry *entries;
     size_t count;
     NameIndex names;
-    bool allows_repeats; /* a benchmark added again is then dropped, rather than an error */
-    Error error;         /* about the first benchmark that was refused */
+    bool is_loading; /* a benchmark added again is then an error; a built-in one is dropped */
+    Error error;     /* about the first benchmark that was refused */
 } Plan;
 
 /* Collects the benchmarks of every device. Touches no GPU, so the process may fork afterwards. */

@@ -50,17 +50,31 @@ static bool compile_filter(const char *pattern, regex_t *filter, Error *error)
     return error_hint(error, "it is a POSIX extended regular expression, such as '^gemm .*bf16'");
 }
 
+static const char *device_name(BenchgateDevice device)
+{
+    return device == BENCHGATE_CUDA ? "CUDA" : "the CPU";
+}
+
+/* A job that has lost its GPU must not pass on the built-in benchmarks alone. */
+static bool check_loaded(const Plan *plan, BenchgateDevice device, Error *error)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        if (plan->entries[i].is_loaded && plan->entries[i].benchmark.device == device)
+            return true;
+    }
+    error_set(error, ERROR_NOT_FOUND, "no loaded benchmark runs on %s", device_name(device));
+    return error_hint(error, "choose the device that they were written for with --device");
+}
+
 static bool report_nothing(const Options *options, BenchgateDevice device, size_t on_device, Error *error)
 {
-    const char *name = device == BENCHGATE_CUDA ? "CUDA" : "the CPU";
-    if (on_device == 0) {
-        error_set(error, ERROR_NOT_FOUND, "no loaded benchmark runs on %s", name);
-        return error_hint(error, "choose the device that they were written for with --device");
-    }
-    error_set(error, ERROR_NOT_FOUND, "none of the %zu benchmarks for %s matches %s", on_device, name,
-              options->filter && options->only ? "--filter and --only"
-              : options->filter                ? "--filter"
-                                               : "--only");
+    const char *narrowed_by = options->only ? "--only" : "--filter";
+    if (on_device == 0)
+        error_set(error, ERROR_NOT_FOUND, "there are no benchmarks for %s", device_name(device));
+    else
+        error_set(error, ERROR_NOT_FOUND, "none of the %zu benchmarks for %s matches %s", on_device,
+                  device_name(device),
+                  options->filter && options->only ? "--filter and --only" : narrowed_by);
     return error_hint(error, "--list shows them; --preset, --bert, --gpt and --load decide what there is");
 }
 
@@ -70,7 +84,8 @@ bool plan_select(const Plan *plan, const Options *options, BenchgateDevice devic
     Arena *arena = plan->arena;
     NameIndex suspects = {0};
     regex_t filter;
-    if ((options->only && !read_suspects(arena, options->only, &suspects, error)) ||
+    if ((options->libraries.count > 0 && !check_loaded(plan, device, error)) ||
+        (options->only && !read_suspects(arena, options->only, &suspects, error)) ||
         !compile_filter(text_or(options->filter, "^"), &filter, error))
         return false;
 

@@ -92,6 +92,8 @@ void suite_add_cpu(BenchgateRegistry *registry, const SuiteOptions *options)
         [SUITE_FULL] = {256 << 20, {512, 512, 512, 1}},
         [SUITE_TINY] = {4112, {5, 7, 20, 1}},
     };
+    if (options->preset == SUITE_NONE)
+        return;
     size_t bytes = presets[options->preset].bytes;
     add(registry, stream_copy_benchmark(BENCHGATE_FP32, bytes), run_copy);
     if (options->preset != SUITE_QUICK)

@@ -7,7 +7,8 @@ typedef enum {
     SUITE_DEFAULT,
     SUITE_QUICK, /* one copy and one GEMM */
     SUITE_FULL,  /* more sizes, and every shape in every type */
-    SUITE_TINY   /* every kernel at small, awkward sizes: for sanitizers, not for speed */
+    SUITE_TINY,  /* every kernel at small, awkward sizes: for sanitizers, not for speed */
+    SUITE_NONE,  /* nothing but the models that were asked for */
 } SuitePreset;
 
 typedef struct {

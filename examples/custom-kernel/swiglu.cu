@@ -2,7 +2,7 @@
  * A kernel of your own under benchgate: SwiGLU, out = silu(gate) * up, as in a Llama feed-forward block.
  *
  *     nvcc -O2 -arch=native -shared -Xcompiler -fPIC -I ../../kernels swiglu.cu -o libswiglu.so
- *     benchgate collect --load ./libswiglu.so --check
+ *     benchgate collect --preset none --load ./libswiglu.so --check
  */
 #include <benchgate.h>
 #include <cuda_runtime.h>

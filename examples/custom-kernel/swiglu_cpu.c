@@ -2,7 +2,7 @@
  * The same benchmark on the CPU, to try the whole path on a machine with no GPU.
  *
  *     cc -O2 -shared -fPIC -I ../../kernels swiglu_cpu.c -o libswiglu_cpu.so -lm
- *     benchgate collect --device cpu --load ./libswiglu_cpu.so --check
+ *     benchgate collect --device cpu --preset none --load ./libswiglu_cpu.so --check
  */
 #include <benchgate.h>
 #include <math.h>

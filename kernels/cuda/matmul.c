@@ -79,7 +79,7 @@ static const char *problem_of(cublasStatus_t status)
 
 static const char *load_library(void)
 {
-    if (library.workspace)
+    if (library.handle)
         return NULL;
     char name[32];
     snprintf(name, sizeof name, "libcublasLt.so.%d", CUBLAS_VER_MAJOR);
@@ -92,11 +92,17 @@ static const char *load_library(void)
             return dlerror();
         memcpy((char *)&library + functions[i].field, &function, sizeof function);
     }
-    const char *problem = problem_of(library.create(&library.handle));
-    if (problem)
-        return problem;
-    cudaError_t code = cudaMalloc(&library.workspace, WORKSPACE_BYTES);
-    return code == cudaSuccess ? NULL : cudaGetErrorString(code);
+    return problem_of(library.create(&library.handle));
+}
+
+static const char *allocate_workspace(BenchgateCall *call)
+{
+    cudaError_t code = library.workspace ? cudaSuccess : cudaMalloc(&library.workspace, WORKSPACE_BYTES);
+    if (code != cudaErrorMemoryAllocation)
+        return code == cudaSuccess ? NULL : cudaGetErrorString(code);
+    cudaGetLastError(); /* or the next launch would be blamed */
+    library.workspace = NULL;
+    return benchgate_skip(call, "does not fit: there is no room for cuBLASLt's workspace");
 }
 
 /* Of `batch` row-major matrices with `rows` rows of `length`. */
@@ -179,6 +185,8 @@ const char *matmul_prepare(BenchgateCall *call, BenchgateType type, GemmShape sh
     if (type == BENCHGATE_FP8 && call->compute_capability < FIRST_WITH_FP8)
         return benchgate_skip(call, "fp8 needs sm_89 or later");
     const char *problem = load_library();
+    if (!problem)
+        problem = allocate_workspace(call);
     if (problem)
         return problem;
     Matmul *made = *matmul = calloc(1, sizeof *made);

@@ -166,24 +166,29 @@ static void add_model(const Suite *suite, ModelShape model, bool with_layer)
         add(suite, layer_benchmark(types[i], model));
 }
 
+static void add_preset(const Suite *suite)
+{
+    const Preset *preset = suite->preset;
+    add_data_movement(suite);
+    add_row_kernels(suite);
+    for (const size_t *side = preset->squares; *side; side++) {
+        for (size_t i = 0; i < GEMM_TYPES; i++)
+            add_gemm(suite, types[i], (GemmShape){*side, *side, *side, 1}, NULL);
+    }
+    for (size_t i = 0; suite->options->model_count == 0 && preset->models[i].batch; i++)
+        add_model(suite, preset->models[i], i < preset->layers);
+}
+
 void suite_add_cuda(BenchgateRegistry *registry, const SuiteOptions *options)
 {
-    bool is_quick = options->preset == SUITE_QUICK;
-    const Preset *preset = &presets[is_quick ? SUITE_DEFAULT : options->preset];
-    Suite suite = {registry, options, preset};
-    if (is_quick) {
-        add_with(&suite, stream_copy_benchmark(BENCHGATE_FP32, preset->stream_bytes[0]), run_copy);
+    bool has_table = options->preset != SUITE_QUICK && options->preset != SUITE_NONE;
+    Suite suite = {registry, options, &presets[has_table ? options->preset : SUITE_DEFAULT]};
+    if (has_table)
+        add_preset(&suite);
+    if (options->preset == SUITE_QUICK) {
+        add_with(&suite, stream_copy_benchmark(BENCHGATE_FP32, suite.preset->stream_bytes[0]), run_copy);
         add_gemm(&suite, BENCHGATE_FP32, (GemmShape){1024, 1024, 1024, 1}, NULL);
-    } else {
-        add_data_movement(&suite);
-        add_row_kernels(&suite);
-    }
-    for (const size_t *side = preset->squares; !is_quick && *side; side++) {
-        for (size_t i = 0; i < GEMM_TYPES; i++)
-            add_gemm(&suite, types[i], (GemmShape){*side, *side, *side, 1}, NULL);
     }
     for (size_t i = 0; i < options->model_count; i++)
         add_model(&suite, options->models[i], true);
-    for (size_t i = 0; !is_quick && options->model_count == 0 && preset->models[i].batch; i++)
-        add_model(&suite, preset->models[i], i < preset->layers);
 }

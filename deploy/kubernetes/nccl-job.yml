@@ -1,0 +1,85 @@
+# Measures NCCL's collectives across nodes and stores the run: one pod on each node, one rank on each of its GPUs.
+#
+#     kubectl create secret generic benchgate --from-env-file=benchgate.env    # BENCHGATE_URL and BENCHGATE_TOKEN
+#     kubectl apply -f nccl-job.yml
+#
+# Set the image, which needs benchgate, benchgate-collect and NCCL, and the values under `env`.
+# Keep NODES equal to `completions` and `parallelism`, and GPUS_PER_NODE equal to the limit on GPUs.
+apiVersion: v1
+kind: Service
+metadata:
+  name: benchgate-nccl
+spec:
+  clusterIP: None # gives pod 0 the name benchgate-nccl-0.benchgate-nccl
+  publishNotReadyAddresses: true
+  selector:
+    job-name: benchgate-nccl
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: benchgate-nccl
+spec:
+  completionMode: Indexed
+  completions: 2
+  parallelism: 2
+  backoffLimit: 0 # a rank cannot rejoin
+  activeDeadlineSeconds: 1800
+  ttlSecondsAfterFinished: 3600
+  template:
+    spec:
+      subdomain: benchgate-nccl
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector:
+                matchLabels:
+                  job-name: benchgate-nccl
+      volumes:
+        - name: shm # NCCL needs more than a container's 64 MiB
+          emptyDir: {medium: Memory, sizeLimit: 2Gi}
+      containers:
+        - name: collect
+          image: registry.example.com/benchgate:latest
+          resources:
+            limits:
+              nvidia.com/gpu: 8
+          volumeMounts:
+            - {name: shm, mountPath: /dev/shm}
+          envFrom:
+            - secretRef: {name: benchgate}
+          env:
+            - {name: NODES, value: "2"}
+            - {name: GPUS_PER_NODE, value: "8"}
+            - {name: BENCHGATE_RENDEZVOUS, value: "benchgate-nccl-0.benchgate-nccl:29600"}
+            - {name: COLLECT_FLAGS, value: "--timeout 600"} # other pods may still be pulling the image
+            - {name: PROJECT, value: cluster}
+            - {name: BRANCH, value: main}
+            - {name: COMMIT, value: set-me}
+          command: [bash, -c]
+          args:
+            - |
+              run_file=${TMPDIR:-/tmp}/nccl.json
+              ranks=()
+              for ((gpu = 0; gpu < GPUS_PER_NODE; gpu++)); do
+                ((rank = JOB_COMPLETION_INDEX * GPUS_PER_NODE + gpu, count = NODES * GPUS_PER_NODE))
+                RANK=$rank WORLD_SIZE=$count LOCAL_RANK=$gpu \
+                  benchgate-collect --device cuda --collectives --out "$run_file" $COLLECT_FLAGS &
+                ranks+=($!)
+              done
+              trap 'kill "${ranks[@]}"' TERM
+
+              worst=0
+              for pid in "${ranks[@]}"; do
+                wait "$pid"
+                ((worst = $? > worst ? $? : worst))
+              done
+              # 1 is a wrong answer. That run is stored too, so that the failure shows in the history.
+              if ((JOB_COMPLETION_INDEX == 0 && worst <= 1)); then
+                benchgate ingest "$run_file" --suite nccl \
+                  --project "$PROJECT" --branch "$BRANCH" --commit "$COMMIT" || exit
+              fi
+              exit "$worst"

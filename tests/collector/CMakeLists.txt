@@ -1,0 +1,1 @@
+benchgate_unit_tests(${CMAKE_CURRENT_SOURCE_DIR})

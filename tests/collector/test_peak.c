@@ -1,0 +1,50 @@
+#include "tests/unit.h"
+
+#include <math.h>
+
+#include "collector/peak.h"
+#include "kernels/stream.h"
+
+static double share_on(const char *card, BenchgateBenchmark benchmark, double seconds)
+{
+    DeviceInfo device = {.peak_bandwidth = 3350e9};
+    snprintf(device.name, sizeof device.name, "%s", card);
+    return peak_share(&device, &benchmark, seconds);
+}
+
+static BenchgateBenchmark square(BenchgateType type)
+{
+    return gemm_benchmark(type, (GemmShape){8192, 8192, 8192, 1}, NULL);
+}
+
+static void whichever_of_memory_and_arithmetic_binds_is_the_peak(void **state)
+{
+    (void)state;
+    const char *h100 = "NVIDIA H100 80GB HBM3";
+    double seconds = 2 * pow(8192, 3) / 795e12;
+    assert_float_equal(share_on(h100, square(BENCHGATE_BF16), seconds), (795.0 / 989), 1e-6);
+    assert_float_equal(share_on(h100, square(BENCHGATE_FP8), seconds), (795.0 / 1979), 1e-6);
+    assert_float_equal(share_on(h100, stream_copy_benchmark(BENCHGATE_FP32, 1500000000), 1e-3),
+                       (3000.0 / 3350), 1e-6);
+}
+
+static void a_peak_that_is_not_known_is_not_guessed(void **state)
+{
+    (void)state;
+    BenchgateBenchmark triad = stream_triad_benchmark(BENCHGATE_FP32, 1 << 20);
+    assert_true(share_on("NVIDIA Z9000", triad, 1) > 0);
+    assert_true(isnan(share_on("NVIDIA Z9000", square(BENCHGATE_BF16), 1)));
+    assert_true(isnan(share_on("NVIDIA H200 NVL", square(BENCHGATE_BF16), 1)));
+    assert_true(isnan(share_on("NVIDIA A100-SXM4-80GB MIG 1g.10gb", triad, 1)));
+    triad.buffers[STREAM_X].place = BENCHGATE_ON_HOST;
+    assert_true(isnan(share_on("NVIDIA H200", triad, 1)));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(whichever_of_memory_and_arithmetic_binds_is_the_peak),
+        cmocka_unit_test(a_peak_that_is_not_known_is_not_guessed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,207 @@
+"""NCCL's collectives across real processes, each with an emulated GPU and a stand-in for NCCL."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+
+import pytest
+from collecting import BRIEFLY, EMULATED, free_port, on_emulator, results
+from harness import BUILD, ROOT, Done
+
+TINY = ("--preset", "tiny", *BRIEFLY)
+ONE_SIZE = (*TINY, "--filter", "^all_(reduce|gather) bytes=4096")
+
+
+@pytest.fixture
+def collect(tmp_path):
+    return on_emulator(tmp_path).with_env(EMULATOR_GPUS=2)
+
+
+def start_rank(collect, rank, count, port, arguments):
+    """As torchrun would, with two ranks on a node."""
+    launched = collect.with_env(
+        RANK=rank, WORLD_SIZE=count, LOCAL_RANK=rank % 2, MASTER_ADDR="127.0.0.1", MASTER_PORT=port - 1
+    )
+    return launched.start(*arguments, text=True)
+
+
+def finish(processes):
+    try:
+        outputs = [process.communicate(timeout=100) for process in processes]
+    finally:
+        for process in processes:
+            process.kill()
+    return [Done(process.returncode, *output) for process, output in zip(processes, outputs, strict=True)]
+
+
+def launch(collect, count, *arguments, last=None):
+    """`last` is added to the environment of the last rank."""
+    port = free_port()
+    ranks = [collect] * (count - 1) + [collect.with_env(**last or {})]
+    return finish([start_rank(each, rank, count, port, arguments) for rank, each in enumerate(ranks)])
+
+
+def test_bandwidths_are_those_of_nccl_tests(collect):
+    first, *others = launch(collect, 3, *TINY)
+    assert first.code == 0, first.stderr
+    assert others == [Done(0, "", "")] * 2
+    assert first.json["testbed"] == "3x Emulated GPU on 2 nodes"
+    assert first.json["context"]["nccl"] == "2.28.9"
+
+    # A share is rounded down to 16 bytes, and a size that leaves none is left out.
+    expected = {
+        ("all_reduce", 8): 4 / 3,
+        ("all_reduce", 4096): 4 / 3,
+        ("all_gather", 4080): 2 / 3,
+        ("reduce_scatter", 4080): 2 / 3,
+        ("broadcast", 8): 1,
+        ("broadcast", 4096): 1,
+        ("all_to_all", 4080): 2 / 3,
+    }
+    assert len(results(first.json)) == len(expected)
+    for (name, size), factor in expected.items():
+        label = f"{name} bytes={size} dtype=fp32 nodes=2 ranks=3"
+        seconds, algbw, busbw = (results(first.json, metric)[label]["value"] for metric in ("time", "algbw", "busbw"))
+        assert (algbw, busbw) == pytest.approx((size / seconds, factor * size / seconds))
+
+
+def test_one_rank_has_no_bus(collect):
+    run = collect(*ONE_SIZE, "--collectives").json
+    assert (len(results(run, "algbw")), len(results(run, "busbw"))) == (2, 0)
+
+
+def test_a_wrong_answer_on_any_rank_fails_that_collective_alone(collect):
+    first, last = launch(collect, 2, *ONE_SIZE, last={"NCCL_STANDIN_FAULT": "corrupt"})
+    assert (first.code, last.code) == (1, 0)
+    reduced, gathered = results(first.json).values()
+    assert reduced["value"] > 0
+    assert gathered["error"].startswith("rank 1: wrong answer: element 256 is")
+
+
+def test_any_rank_that_is_throttled_marks_the_result(collect):
+    first, _ = launch(collect, 2, *ONE_SIZE, last={"NVML_STANDIN_REASONS": 0x80})
+    assert [result["context"]["throttled"] for result in results(first.json).values()] == ["power brake"] * 2
+
+
+def test_a_size_that_one_rank_cannot_hold_is_skipped_by_all(collect):
+    first, last = launch(collect, 2, *TINY, "--filter", "^broadcast", last={"EMULATOR_MEMORY": 6000})
+    assert (first.code, last.code) == (0, 0)
+    assert "bytes=4096 dtype=fp32 nodes=1 ranks=2: skipped: rank 1: does not fit" in first.stderr
+
+
+@pytest.mark.parametrize(
+    "last", [{"NCCL_STANDIN_FAULT": "die"}, {"NCCL_STANDIN_FAULT": "async-error"}, {"EMULATOR_GPUS": 0}], ids=str
+)
+def test_a_lost_rank_ends_every_rank_without_waiting_for_the_timeout(collect, last):
+    ranks = launch(collect, 3, *TINY, "--timeout", 1000, last=last)
+    assert [rank.code for rank in ranks] == [2, 2, 2]
+    assert "lost rank 2" in ranks[0].stderr
+
+
+@pytest.mark.parametrize("fault", ["stall", "stall-in-init"])
+def test_a_stuck_rank_ends_every_rank_at_the_timeout(collect, fault):
+    ranks = launch(collect, 2, *TINY, "--timeout", 2, last={"NCCL_STANDIN_FAULT": fault})
+    assert [rank.code for rank in ranks] == [2, 2]
+    assert "within 2 s" in ranks[0].stderr + ranks[1].stderr
+
+
+def test_a_rank_that_never_comes_is_named(collect):
+    [alone] = finish([start_rank(collect, 0, 3, free_port(), ["--timeout", 0.3])])
+    assert (alone.code, alone.stdout) == (2, "")
+    assert "2 of 3 ranks did not join within 0.3 s: rank 1, 2" in alone.stderr
+
+    [alone] = finish([start_rank(collect, 1, 2, free_port(), ["--timeout", 0.3])])
+    assert "cannot reach rank 0 at 127.0.0.1" in alone.stderr
+    assert "nothing says where rank 0 is" in collect.with_env(RANK=0, WORLD_SIZE=2)(expect=2).stderr
+
+
+def test_ranks_that_were_given_different_work_say_so(collect):
+    port = free_port()
+    patterns = ["^broadcast", "^all_reduce"]
+    ranks = finish([start_rank(collect, rank, 2, port, [*TINY, "--filter", patterns[rank]]) for rank in range(2)])
+    assert [rank.code for rank in ranks] == [2, 2]
+    assert "rank 1 is not running the same benchmark as rank 0" in ranks[0].stderr
+
+
+def test_a_stray_connection_does_not_spoil_the_rendezvous(collect):
+    port = free_port()
+    first = start_rank(collect, 0, 2, port, ONE_SIZE)
+    while first.poll() is None:
+        with socket.socket() as health_check:
+            if health_check.connect_ex(("127.0.0.1", port)) == 0:
+                health_check.sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
+                break
+        time.sleep(0.02)
+    assert [rank.code for rank in finish([first, start_rank(collect, 1, 2, port, ONE_SIZE)])] == [0, 0]
+
+
+def test_only_rank_0_writes_a_wrapped_run(collect):
+    first, last = launch(collect, 2, "--", "true")
+    assert list(results(first.json)) == ["command"]
+    assert last == Done(0, "", "")
+
+
+@pytest.fixture
+def cluster(cli, collect):
+    """A node's environment: the emulated collector and the real benchgate on the PATH, and a database."""
+    path = os.pathsep.join([str(EMULATED), str(BUILD), os.environ["PATH"], "/usr/sbin"])
+    return cli.with_env(**collect.env).with_env(PATH=path, COLLECT_FLAGS="--preset tiny --max-time 0.001")
+
+
+def assert_stored_from_two_nodes(cli):
+    rows = cli.rows("SELECT DISTINCT testbed, benchmark FROM bench.results WHERE metric = 'busbw'")
+    assert {row["testbed"] for row in rows} == {"4x Emulated GPU on 2 nodes"}
+    assert len(rows) == 5
+
+
+@pytest.mark.full
+def test_the_kubernetes_job_stores_a_run(cluster, project):
+    """Its own script, once for each pod. No cluster is involved."""
+    import yaml
+
+    _, job = yaml.safe_load_all((ROOT / "deploy/kubernetes/nccl-job.yml").read_text())
+    [container] = job["spec"]["template"]["spec"]["containers"]
+    declared = {variable["name"]: variable["value"] for variable in container["env"]}
+    assert int(declared["NODES"]) == job["spec"]["completions"] == job["spec"]["parallelism"]
+    assert int(declared["GPUS_PER_NODE"]) == container["resources"]["limits"]["nvidia.com/gpu"]
+
+    pod = cluster.with_env(**declared | cluster.env).with_env(
+        GPUS_PER_NODE=2, BENCHGATE_RENDEZVOUS=f"127.0.0.1:{free_port()}", PROJECT=project, TMPDIR=cluster.cwd
+    )
+    command = container["command"] + container["args"]
+    pods = [
+        subprocess.Popen(command, cwd=pod.cwd, env=pod.with_env(JOB_COMPLETION_INDEX=index).env) for index in range(2)
+    ]
+    assert [done.code for done in finish(pods)] == [0, 0]
+    assert_stored_from_two_nodes(cluster)
+
+
+def in_namespaces(cli, *command):
+    """With a network and process table of its own, so that nothing listens outside or survives."""
+    if os.geteuid() != 0:
+        pytest.skip("making namespaces needs root")
+    unshare = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    done = subprocess.run([*unshare, *command], cwd=cli.cwd, env=cli.env, capture_output=True, text=True, timeout=200)
+    logs = [f"{path.name}:\n{path.read_text()[-1500:]}" for path in sorted(cli.cwd.glob("*.log"))]
+    assert done.returncode == 0, "\n".join([done.stderr, *logs])
+    return Done(0, done.stdout, done.stderr)
+
+
+@pytest.mark.full
+def test_the_sbatch_script_stores_a_run_under_a_real_two_node_slurm(cluster):
+    assert shutil.which("slurmd", path=cluster.env["PATH"]), "install slurmd, slurmctld, slurm-client and munge"
+    submit = ["sbatch", "--wait", "--ntasks-per-node=2", "--gpus-per-node=2", "--output=job.log"]
+    job = [ROOT / "deploy/slurm/nccl.sbatch", "--branch", "main", "--commit", "c1"]
+    in_namespaces(cluster, ROOT / "tests/collector/with-slurm", *submit, *job)
+    assert_stored_from_two_nodes(cluster)
+
+
+@pytest.mark.full
+def test_a_real_mpirun(collect):
+    script = 'ip link set lo up && exec mpirun --allow-run-as-root --oversubscribe -n 2 "$@"'
+    launcher = collect.with_env(PATH=f"{os.environ['PATH']}:/usr/sbin")
+    done = in_namespaces(launcher, "sh", "-c", script, "sh", collect.program, *map(str, ONE_SIZE))
+    assert done.json["testbed"] == "2x Emulated GPU"
+    assert len(results(done.json, "busbw")) == 2
