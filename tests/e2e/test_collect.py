@@ -51,7 +51,12 @@ def test_list_and_filter(collect):
 
 
 def test_only_reruns_the_benchmarks_of_the_suspects(collect):
-    lines = ["other testbed|gemm|dtype=fp32,k=20,m=5,n=7|flops", "", "x|copy|bytes=1,dtype=fp32|time", "x|not ours||time"]
+    lines = [
+        "other testbed|gemm|dtype=fp32,k=20,m=5,n=7|flops",
+        "",
+        "x|copy|bytes=1,dtype=fp32|time",
+        "x|not ours||time",
+    ]
     suspects = collect.write("suspects", "\r\n".join(lines))
     assert list(results(collect(*TINY, "--only", suspects).json)) == [GEMM]
     assert list(results(collect.with_env(BENCHGATE_SUSPECTS=suspects)(*TINY).json)) == [GEMM]

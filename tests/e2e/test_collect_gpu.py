@@ -32,7 +32,7 @@ def test_every_kernel_is_right_in_every_type(collect):
     """In one process, so that the leak checker sees the harness too."""
     done = collect.with_env(EMULATOR_GPUS=2)(*TINY, "--verify-only", "--in-process")
     assert_all_verified(done)
-    for name in "copy triad softmax layer_norm rms_norm bias_gelu attention gemm transformer_layer".split():
+    for name in [*OWN_KERNELS.strip("^() ").split("|"), "gemm", "transformer_layer"]:
         for dtype in ["fp32", "fp16", "bf16"] + ["tf32", "fp8", "int8"] * (name == "gemm"):
             assert re.search(rf"\] {name} .*dtype={dtype}.*: right in (\d+) of \1 ", done.stderr), (name, dtype)
 
@@ -200,7 +200,11 @@ def test_what_cannot_be_read_is_absent_and_not_zero(collect):
 def test_a_command_gets_the_telemetry_of_every_visible_card(collect):
     run = collect.with_env(EMULATOR_GPUS=4, NVML_STANDIN_REASONS=0x20)("--", "sleep", 0.5).json
     assert run["testbed"] == "4x Emulated GPU"
-    assert run["context"].items() >= {("driver", "580.1.2"), ("throttled", "software thermal"), ("other_processes", "1")}
+    assert run["context"].items() >= {
+        ("driver", "580.1.2"),
+        ("throttled", "software thermal"),
+        ("other_processes", "1"),
+    }
     assert metrics(run)["energy"]["value"] >= 4 * 300 * 0.48
 
 

@@ -1,6 +1,7 @@
 # Besides the unit tests, this builds emulated/benchgate-collect: the real harness and the real .cu files on the
 # emulator, with the stand-ins and test libraries beside it. tests/e2e/test_collect*.py drive it. It needs no CUDA.
 benchgate_unit_tests(${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kernels_test_element PRIVATE benchgate_core)
 
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)

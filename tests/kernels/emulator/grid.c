@@ -61,7 +61,8 @@ static void arrange(unsigned *order, unsigned count)
     static const char *kind;
     static uint64_t seed, draws;
     if (!kind) {
-        kind = getenv("EMULATOR_ORDER") ? getenv("EMULATOR_ORDER") : "1";
+        const char *setting = getenv("EMULATOR_ORDER");
+        kind = setting ? setting : "1";
         seed = strtoull(kind, NULL, 10);
     }
     for (unsigned i = 0; i < count; i++) {
