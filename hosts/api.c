@@ -141,7 +141,7 @@ static bool reject_body(const Api *api, const ApiRequest *request, Error *error)
 
 bool api_call(Api *api, const ApiRequest *request, const cJSON **reply, Error *error)
 {
-    HttpReply http;
+    HttpReply http = {0};
     if (!persist(api, request, &http, error))
         return false;
     return !reply || json_parse(api->arena, http.body, reply, error) || reject_body(api, request, error);
@@ -165,7 +165,7 @@ bool api_list(Api *api, const ApiRequest *request, ApiItems *items, Error *error
         if (pages == MOST_PAGES)
             return error_set(error, ERROR_LIMIT, "cannot %s: there are more than %d pages", request->purpose,
                              MOST_PAGES);
-        HttpReply reply;
+        HttpReply reply = {0};
         const cJSON *list;
         if (!persist(api, &page, &reply, error))
             return false;

@@ -18,6 +18,10 @@ static Sides test_merge_sides(const Inquiry *inquiry, const GitCommit *commit)
     const char *head = inquiry->detection->origin.head_commit;
     Arena *arena = inquiry->arena;
 
+    /* The author can word a merge as CI would, so CI's own word that this is the head comes first. */
+    if (git_hash_matches(commit->hash, head) || (!head && inquiry->job.origin.base_commit))
+        return (Sides){0};
+
     if (git_hash_matches(second, head) ||
         text_starts_with(commit->message, text_format(arena, "Merge %s into %s", second, first)))
         return (Sides){.base = first, .head = second};

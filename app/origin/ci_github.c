@@ -31,8 +31,7 @@ static void read_gitea(Arena *arena, const Pairs *environment, Surroundings *sur
     read_actions(arena, environment, "gitea", surroundings);
 }
 
-/* Without its event a PR's job could pass for the default branch's, so one that cannot be read is an error.
- */
+/* A container may not have the file, and then the variables must do. One that is broken is an error. */
 static bool read_event(Arena *arena, const Pairs *environment, const cJSON **event, Error *error)
 {
     const char *path = ci_text(environment, "GITHUB_EVENT_PATH");
@@ -75,7 +74,7 @@ static void read_pull_event(const cJSON *event, const Pairs *environment, CiJob 
         origin->commit = origin->head_commit;
         job->is_relay = true;
     }
-    job->is_test_merge = origin->head_commit && !text_equal(origin->commit, origin->head_commit);
+    job->is_test_merge = !text_equal(origin->commit, origin->head_commit);
 }
 
 /* When a PR is closed by merging it, the job runs on the base branch. */

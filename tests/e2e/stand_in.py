@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import ssl
 import threading
 import time
 from dataclasses import dataclass, field
@@ -120,6 +121,12 @@ class StandIn:
         self.server_url = f"http://127.0.0.1:{self.server.server_port}"
         self.url = self.server_url + self.root
         threading.Thread(target=self.server.serve_forever, args=(0.005,), daemon=True).start()
+
+    def use_tls(self, certificate, key):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate, key)
+        self.server.socket = context.wrap_socket(self.server.socket, server_side=True)
+        self.url = self.url.replace("http:", "https:")
 
     def close(self):
         self.server.shutdown()

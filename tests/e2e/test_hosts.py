@@ -1,5 +1,6 @@
 """`check --comment` against hosts that page, throttle, move, hang and refuse."""
 
+import subprocess
 import threading
 import time
 from dataclasses import dataclass
@@ -236,6 +237,26 @@ def test_a_hosts_failure_changes_no_verdict_and_loses_no_run(pull, host, reply, 
     assert complaint in done.stderr
     assert host.token not in done.stdout + done.stderr
     assert pull.cli.scalar("SELECT count(*) FROM bench.runs WHERE kind = 'pr'") == 1
+
+
+def test_a_private_authority_is_trusted_only_when_it_is_named(pull, host, tmp_path):
+    certificate, key = tmp_path / "host.pem", tmp_path / "host.key"
+    subject = ["-subj", "/CN=stand-in", "-addext", "subjectAltName=IP:127.0.0.1"]
+    make = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-out", certificate, "-keyout", key]
+    subprocess.run([*make, *subject], check=True, capture_output=True)
+    host.use_tls(certificate, key)
+    assert "BENCHGATE_CA_FILE" in pull.check().stderr
+    assert host.requests == []
+    pull.check(BENCHGATE_CA_FILE=certificate)
+    assert pull.is_published
+
+
+def test_the_accept_command_turns_the_comment_and_the_status(pull, host):
+    pull.check(times=TIMES | {"gemm": 0.0022}, expect=3)
+    address = ["--host", host.kind, "--host-url", host.url, "--repo", REPO]
+    pull.cli("accept", "--pr", pull.number, "--by", MAINTAINER, "--reason", "it is exact", "--comment", *address)
+    assert pull.is_published
+    assert MAINTAINER in pull.comment.body and "it is exact" in pull.comment.body
 
 
 def test_a_missing_token_is_named_and_loses_no_run(pull, host):

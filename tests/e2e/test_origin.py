@@ -42,6 +42,22 @@ def test_a_job_that_checks_out_the_head_is_judged_from_where_that_left_main(team
     assert last_run(team)["commit"] == head
 
 
+def test_a_merge_that_the_author_worded_like_a_test_merge_does_not_choose_the_base(team):
+    old, tip = team.history[0], team.history[-1]
+    pr, topic = team.propose("topic")
+    head = team.clone.git("commit-tree", "HEAD^{tree}", "-p", old, "-p", topic, "-m", f"Merge {topic} into {old}")
+    team.clone.git("push", "--quiet", "origin", f"{head}:refs/heads/topic")
+    team.host.pushed(pr, head)
+    assert judged(team, team.pull_job(pr, checkout=head)) == (tip, tip)
+
+
+def test_a_container_without_the_event_file_still_finds_the_head_and_the_base(team):
+    pr, head = team.propose("topic")
+    job = team.pull_job(pr).with_env(GITHUB_EVENT_PATH=team.cli.cwd / "not-mounted.json")
+    assert judged(team, job, "--comment")[0] == team.history[-1]
+    assert team.shows(head) == "pass" and team.comment(pr)
+
+
 def test_a_job_with_no_checkout_asks_the_host_what_the_test_merge_was_made_on(team):
     pr, _ = team.propose("topic")
     tip = team.push("main", "main")
@@ -149,7 +165,7 @@ def test_buildkite_does_not_trust_a_stale_copy_of_the_base_branch(team):
 
 def test_a_plain_checkout_of_a_topic_branch_is_judged_against_the_default_branch(team):
     head = team.push("topic", team.history[-2])
-    assert judged(team, team.clone.at(team.clone.cwd / "kernels" / "..")) == (team.history[-2], team.history[-2])
+    assert judged(team, team.clone) == (team.history[-2], team.history[-2])
     run = last_run(team)
     assert (run["kind"], run["commit"], run["branch"]) == ("pr", head, "topic")
 

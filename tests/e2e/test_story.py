@@ -56,6 +56,9 @@ def test_a_slow_pr_is_rerun_fails_is_accepted_and_merged_and_the_next_passes(tea
     assert team.shows(head) == "pass"
     assert MAINTAINER in team.comment(pr).body and "accumulates in fp32" in team.comment(pr).body
 
+    [stored] = team.cli.rows("SELECT * FROM bench.acceptances")
+    assert {MAINTAINER, "it now accumulates in fp32", pr} <= set(stored.values())
+
     merged = host.merge(pr, "merge")
     team.ingest("main", merged)
     following, head = team.propose("tidy")
