@@ -112,9 +112,19 @@ static void add_absent_results(Arena *arena, const Evidence *evidence, Tracks *t
     }
 }
 
+/* Files that name no commit are parts of one measurement for as long as no series comes twice. */
+static bool repeats_a_series(SeriesIndex *seen, const Run *run)
+{
+    const size_t known = seen->names.count;
+    for (size_t i = 0; i < run->result_count; i++)
+        series_index_add(seen, &run->results[i].series);
+    return seen->names.count - known < run->result_count;
+}
+
 static void add_missing_of_suite(Arena *arena, const Evidence *evidence, Tracks *tracks, const char *suite,
                                  const char *testbed)
 {
+    SeriesIndex seen = series_index_new(arena);
     const Run *newest = NULL;
     for (size_t i = evidence->history.count; i-- > 0;) {
         const Run *base = &evidence->history.items[i];
@@ -122,10 +132,10 @@ static void add_missing_of_suite(Arena *arena, const Evidence *evidence, Tracks 
             continue;
         if (!text_equal(suite_of(base), suite) || !has_testbed(base, testbed))
             continue;
+        if (!base->origin.commit && repeats_a_series(&seen, base))
+            return;
         newest = newest ? newest : base;
         add_absent_results(arena, evidence, tracks, base, testbed);
-        if (!base->origin.commit && base->origin.shard_count <= 1)
-            return;
     }
 }
 

@@ -10,8 +10,8 @@ struct Tuning {
         handicap; /* added to the threshold of the uncorrected test, which stands behind the corrected one */
     double spike_weight; /* without reruns, only a series' past spikes tell a spike from a regression */
     double extra_noise;
-    double fast_doubt; /* how much of a fast machine's share may be wrong */
-    double overspend;  /* of the false-alarm budget */
+
+    double overspend; /* of the false-alarm budget */
 };
 
 /*
@@ -19,9 +19,24 @@ struct Tuning {
  * has the histories and the method.
  */
 static const struct Tuning TUNINGS[] = {
-    {2.9, 0.35, 3.0, 0.4, 0.006, 0.3, 5},
-    {2.7, 0.2, 0.5, 0.2, 0.003, 0.1, 1},
-    {1.7, 0.2, 0.5, 0, 0, 0.1, 1},
+    {.threshold = 2.9,
+     .series_power = 0.35,
+     .handicap = 3,
+     .spike_weight = 0.4,
+     .extra_noise = 0.006,
+     .overspend = 5},
+    {.threshold = 2.8,
+     .series_power = 0.2,
+     .handicap = 1,
+     .spike_weight = 0.2,
+     .extra_noise = 0.003,
+     .overspend = 1},
+    {.threshold = 1.72,
+     .series_power = 0.2,
+     .handicap = 1,
+     .spike_weight = 0,
+     .extra_noise = 0.003,
+     .overspend = 1},
 };
 static const double TUNED_FALSE_ALARMS = 0.01;
 static const double TUNED_SERIES = 50;
@@ -73,7 +88,6 @@ static double scale_of(const Profile *profile, Strictness strictness)
     return hypot(profile->doubt, hypot(tuning->spike_weight * profile->worst_spike, tuning->extra_noise));
 }
 
-/* Only a fast machine's share is doubted: doubting a slow one's would let a slower run pass. */
 static double worse_than_history(const Model *model, double share, Strictness strictness)
 {
     const double raw_scale = scale_of(&model->raw, strictness);
@@ -85,8 +99,7 @@ static double worse_than_history(const Model *model, double share, Strictness st
     /* Peers faster than the machine has ever made them were made faster by the PR. */
     if (share < model->fastest_share - model->raw.doubt)
         return handicapped;
-    const double doubt = strictness.tuning->fast_doubt * fmin(share, 0);
-    const double scale = hypot(scale_of(&model->corrected, strictness), doubt);
+    const double scale = scale_of(&model->corrected, strictness);
     return fmin(handicapped, model->corrected.worst_recent + share + SLACK + strictness.threshold * scale);
 }
 

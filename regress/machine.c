@@ -10,7 +10,7 @@
 enum {
     PEERS = 8,
     PANEL = 128,        /* peers come from this many series at most, which keeps the cost linear */
-    FEWEST_POINTS = 20, /* correlations over fewer are mostly chance */
+    FEWEST_POINTS = 12, /* correlations over fewer are mostly chance */
 };
 
 static const double NORMAL_95 = 1.6449;
@@ -124,13 +124,14 @@ static Peers find_peers(const Member *member, const Panel *panel, size_t history
         if (other == member || correlation <= 0)
             continue;
         const double explained = correlation * correlation;
+        const double signal = explained / (1.02 - explained); /* over noise, and finite for a twin */
         const double slope = products[seat] / other->energy * member->spread / other->spread;
         /* With no slope above 1, slowing a whole run never lowers what is left after the share. */
         const Peer peer = {
             .residuals = other->series->residuals,
             .correlation = correlation,
             .slope = correlation > LEAST_CORRELATION ? fmin(slope, 1) : 0,
-            .weight = explained / (1.02 - explained),
+            .weight = signal * sqrt(signal),
         };
         keep_if_better(&peers, &peer);
     }

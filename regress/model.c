@@ -12,6 +12,10 @@ enum {
     MACHINE_PASSES = 2
 };
 
+/* Peers chosen on few points explain less of the next run than of those: this much of the noise, over their
+ * number. */
+static const double OVERFIT = 4;
+
 static const size_t NO_ROW = SIZE_MAX;
 
 /* The runs in which a group was measured, as the rows of one table: history first, then the candidate. */
@@ -156,6 +160,14 @@ static void take_shares(Column *column, const Rows *rows, const double *shares)
         model->shares[i] = shares[rows->of_candidate_run[track->runs[i].run_number]];
 }
 
+static void fit_corrected(const Column *column)
+{
+    Model *model = column->model;
+    const size_t count = model->track->history_count;
+    model->corrected = profile_fit(column->corrected, count, 0);
+    model->corrected.doubt = hypot(model->corrected.doubt, OVERFIT * model->raw.noise / (double)count);
+}
+
 static void correct_group(const Evidence *evidence, Model *models, size_t count)
 {
     Arena *scratch = arena_new();
@@ -185,8 +197,7 @@ static void correct_group(const Evidence *evidence, Model *models, size_t count)
             take_shares(&columns[i], &rows, series[i].shares);
     }
     for (size_t i = 0; i < size; i++)
-        columns[i].model->corrected =
-            profile_fit(columns[i].corrected, columns[i].model->track->history_count, 0);
+        fit_corrected(&columns[i]);
     arena_free(scratch);
 }
 

@@ -1,0 +1,74 @@
+"""Curves compared with a golden file."""
+
+import json
+import math
+
+import pytest
+
+STEPS = list(range(1, 51))
+LOSS = [round(11 - math.sqrt(step) / 7, 5) for step in STEPS]
+TIME = [9.0, 3.0] + [0.95 + step % 3 / 1000 for step in STEPS[2:]]
+
+
+def write_curves(local, name, loss=LOSS, time=TIME, steps=STEPS):
+    curves = {"lm loss": ("1", loss), "iteration-time": ("s", time)}
+    results = [
+        {"benchmark": name, "metric": metric, "unit": unit, "better": "lower", "steps": steps, "samples": samples}
+        for metric, (unit, samples) in curves.items()
+        if samples
+    ]
+    return local.write(f"{name}.json", json.dumps({"benchgate": 1, "results": results}))
+
+
+@pytest.fixture
+def judge(local):
+    """Compares curves with the golden ones, under another benchmark's name, and returns the rows by metric."""
+    golden = write_curves(local, "golden")
+
+    def run(expect, rule=None, **curves):
+        config = local.write("policy.yml", f"policy:\n  rules: [{rule or ''}]\n")
+        candidate = write_curves(local, "run", **curves)
+        done = local("compare", "--to", candidate, "--golden", golden, "--config", config, "--json", expect=expect)
+        return {series["metric"]: series for series in done.json["series"]}
+
+    return run
+
+
+def scaled(curve, factors):
+    return [value * factors.get(step, 1) for step, value in zip(STEPS, curve, strict=True)]
+
+
+def test_a_curve_must_match_to_the_golden_files_last_digit(judge):
+    judge(0, loss=[value + 4e-6 for value in LOSS])
+    row = judge(1, loss=[*LOSS[:-1], round(LOSS[-1] - 1e-5, 5)])["lm loss"]
+    assert row["status"] == "regressed"
+    assert row["reason"].startswith("step 50 is 9.98984 where the golden value is 9.98985")
+
+
+def test_a_tolerance_allows_its_misses_and_names_the_first(judge):
+    rule = "{match: {metric: '*loss'}, tolerance: 5%, two_sided: true, misses: 1%}"
+    judge(0, rule, loss=scaled(LOSS, {3: 1.04, 7: 1.5}))
+    row = judge(1, rule, loss=scaled(LOSS, {3: 1.04, 7: 0.94, 20: 1.5}))["lm loss"]
+    assert row["reason"].startswith("step 7 is")
+    assert "2 of 50 steps" in row["reason"]
+    assert row["change"] == pytest.approx(0.5)
+
+
+def test_a_run_that_stops_early_fails(judge):
+    rows = judge(1, loss=LOSS[:20], time=TIME[:20], steps=STEPS[:20])
+    assert rows["lm loss"]["reason"].startswith("step 21 is missing")
+    assert rows["iteration-time"]["status"] == "regressed"
+
+
+def test_timing_uses_the_steady_window(judge):
+    judge(0, time=[60, 20, *(1.04 * value for value in TIME[2:])])
+    assert "median of steps 26 to 50" in judge(1, time=[1.06 * value for value in TIME])["iteration-time"]["reason"]
+
+    rule = "{match: {metric: iteration-time}, tolerance: 5%, two_sided: true, window: [5, 20]}"
+    judge(0, time=[0.94 * value for value in TIME])
+    judge(1, rule, time=scaled(TIME, dict.fromkeys(range(5, 21), 0.94)))
+
+
+def test_an_absent_curve_is_missing_and_fails_if_a_rule_asks_for_it(judge):
+    assert judge(0, time=None)["iteration-time"]["status"] == "missing"
+    judge(1, "{match: {metric: iteration-time}, tolerance: 5%}", time=None)
