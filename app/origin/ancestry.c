@@ -6,6 +6,8 @@
 
 enum {
     MOST_ANCESTORS = 1000,
+    MOST_PR_ANCESTORS =
+        300,                /* a PR need only reach the last commit with a run, and every check pays for it */
     ENOUGH_ANCESTORS = 100, /* to meet the chain that earlier runs have stored */
     MOST_HOST_PAGES = 3,
 };
@@ -44,10 +46,6 @@ static int64_t merged_pull(Arena *arena, const char *message)
 static void add_merge(Inquiry *inquiry, Merge merge)
 {
     Merges *merges = &inquiry->detection->merges;
-    for (size_t i = 0; i < merges->count; i++) {
-        if (text_equal(merges->items[i].commit, merge.commit) && merges->items[i].pr == merge.pr)
-            return;
-    }
     merges->items = arena_grow(inquiry->arena, merges->items, merges->count + 1, sizeof *merges->items);
     merges->items[merges->count++] = merge;
 }
@@ -92,6 +90,19 @@ static void extend_from_host(Inquiry *inquiry, const char *start)
     }
 }
 
+/* The host's word replaces a message's, whose "(#12)" may have meant an issue. */
+static void set_merge(Inquiry *inquiry, Merge merge)
+{
+    Merges *merges = &inquiry->detection->merges;
+    for (size_t i = 0; i < merges->count; i++) {
+        if (text_equal(merges->items[i].commit, merge.commit)) {
+            merges->items[i] = merge;
+            return;
+        }
+    }
+    add_merge(inquiry, merge);
+}
+
 /* A rebase, a fast-forward or a reworded merge leaves no trace of the PR in git. */
 static void ask_host_for_merges(Inquiry *inquiry)
 {
@@ -104,7 +115,7 @@ static void ask_host_for_merges(Inquiry *inquiry)
         inquiry_host_failed(inquiry, &error);
     for (size_t i = 0; i < merged.count; i++) {
         if (strings_contain(&detection->ancestry, merged.items[i].commit))
-            add_merge(inquiry, merged.items[i]);
+            set_merge(inquiry, merged.items[i]);
     }
 }
 
@@ -118,7 +129,8 @@ void inquiry_trace_ancestry(Inquiry *inquiry, const char *commit)
 {
     if (text_is_empty(commit))
         return;
-    GitCommits commits = git_first_parents(inquiry->arena, inquiry->checkout, commit, MOST_ANCESTORS);
+    size_t limit = inquiry->detection->origin.kind == RUN_PR ? MOST_PR_ANCESTORS : MOST_ANCESTORS;
+    GitCommits commits = git_first_parents(inquiry->arena, inquiry->checkout, commit, limit);
     if (commits.count && git_hash_matches(commits.items[0].hash, commit))
         extend(inquiry, &commits);
     if (!is_hash(commit))

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/core/buffer.h"
 #include "lib/sys/file.h"
 #include "lib/sys/process.h"
 
@@ -70,6 +69,16 @@ static Timestamp committer_time(const char *line)
     return seconds > 0 && seconds < INT64_MAX / TIMESTAMP_SECOND ? seconds * TIMESTAMP_SECOND : 0;
 }
 
+/* Adds a line that lies further on in the same memory, and returns the new end. */
+static char *append_in_place(char *end, const char *line)
+{
+    size_t length = strlen(line);
+    memmove(end, line, length);
+    end[length] = '\n';
+    end[length + 1] = '\0';
+    return end + length + 1;
+}
+
 GitCommits git_first_parents(Arena *arena, const char *checkout, const char *revision, size_t limit)
 {
     GitCommits commits = {0};
@@ -82,21 +91,21 @@ GitCommits git_first_parents(Arena *arena, const char *checkout, const char *rev
         ask(arena, checkout,
             (const char *[]){"rev-list", "--first-parent", "--pretty=raw", count, revision, "--", NULL});
     GitCommit *commit = NULL;
-    Buffer message = {0};
+    char *message_end = NULL;
     for (char *line; (line = strsep(&rest, "\n"));) {
         if (text_starts_with(line, "commit ")) {
             commits.items = arena_grow(arena, commits.items, commits.count + 1, sizeof *commits.items);
             commit = &commits.items[commits.count++];
-            message = buffer_new(arena);
+            message_end = NULL;
             *commit = (GitCommit){.hash = line + strlen("commit "), .message = ""};
         } else if (commit && text_starts_with(line, "parent ")) {
             strings_add(arena, &commit->parents, line + strlen("parent "));
         } else if (commit && text_starts_with(line, "committer ")) {
             commit->time = committer_time(line);
         } else if (commit && text_starts_with(line, "    ")) {
-            buffer_add(&message, line + strlen("    "));
-            buffer_add_char(&message, '\n');
-            commit->message = message.data;
+            if (!message_end)
+                commit->message = message_end = line;
+            message_end = append_in_place(message_end, line + strlen("    "));
         }
     }
     return commits;
