@@ -78,6 +78,8 @@ static void keep_warnings(Batch *batch, Source *source)
         source_warn(source, "--unit changes nothing, since the file gives its own units");
     if (!text_is_empty(batch->options->better) && !source->has_used_direction)
         source_warn(source, "--better changes nothing, since the file gives its own directions");
+    if (batch->options->settings.count > 0 && !source->has_used_settings)
+        source_warn(source, "--with changes nothing, since only a dllogger log takes settings");
     const char *name = shown_name(source->name);
     if (batch->warnings.count >= MOST_WARNINGS) {
         if (source->warnings.count > 0)

@@ -41,6 +41,7 @@ extern const Format FORMAT_FT_GEMM;
 extern const Format FORMAT_FT_LOG;
 extern const Format FORMAT_GAB_CUSTOM;
 extern const Format FORMAT_GAB_DATA;
+extern const Format FORMAT_GAB_DATA_JSON;
 extern const Format FORMAT_GENAI_PERF;
 extern const Format FORMAT_GO_BENCH;
 extern const Format FORMAT_GOOGLE_BENCHMARK;

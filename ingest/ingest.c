@@ -2,6 +2,7 @@
 
 #include "ingest/batch.h"
 #include "ingest/formats/inferencemax_agg.h"
+#include "ingest/formats/metrics_txt.h"
 
 enum {
     SKIPPED_NAMES_SHOWN = 8
@@ -61,12 +62,22 @@ static bool emit_agg(Batch *batch, const InputFiles *files, Buffer *out, Error *
     return true;
 }
 
+static bool emit_metrics_txt(Batch *batch, const InputFiles *files, Buffer *out, Error *error)
+{
+    Reading reading;
+    return read_batch(batch, files, error) &&
+           merge_files(batch->arena, batch->files, batch->count, batch->options->reruns, &reading, error) &&
+           metrics_txt_write(&reading, out, error);
+}
+
 bool ingest_emit(Arena *arena, const char *format, const InputFiles *files, const ReadOptions *options,
                  Buffer *out, Error *error)
 {
     Batch batch = {.arena = arena, .options = options, .emitted = &(Strings){0}};
     if (text_equal(format, "agg"))
         return emit_agg(&batch, files, out, error);
+    if (text_equal(format, "metrics-txt"))
+        return emit_metrics_txt(&batch, files, out, error);
     error_set(error, ERROR_USAGE, "cannot emit '%.100s'", format);
     return error_hint(error, "--emit takes agg or metrics-txt");
 }

@@ -49,7 +49,8 @@ bool metric_has_word(const char *name, const char *words)
 
 static bool is_rate(const char *name)
 {
-    return (metric_has_word(name, "per") && metric_has_word(name, "s sec second")) || strstr(name, "/s") ||
+    return (metric_has_word(name, "per") && metric_has_word(name, "s sec second")) ||
+           text_ends_with(name, "/s") || text_ends_with(name, "/sec") || strstr(name, "/s/") ||
            metric_has_word(name, "throughput ips fps qps");
 }
 

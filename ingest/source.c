@@ -74,6 +74,21 @@ bool source_each(Source *source, const cJSON *list, RecordReader *read, void *st
     return true;
 }
 
+bool source_each_or_one(Source *source, const cJSON *root, RecordReader *read, void *state, Error *error)
+{
+    return cJSON_IsArray(root) ? source_each(source, root, read, state, error)
+                               : read(source, root, state, error);
+}
+
+size_t source_count(Source *source, const char *key)
+{
+    size_t known = source->counted.count;
+    size_t number = name_index_add(source->arena, &source->counted, key);
+    source->counts = arena_grow(source->arena, source->counts, source->counted.count, sizeof *source->counts);
+    source->counts[number] = number == known ? 1 : source->counts[number] + 1;
+    return source->counts[number];
+}
+
 bool source_refuse_truncated(const char *what, Error *error)
 {
     error_set(error, ERROR_INPUT, "the file is truncated: it ends in the middle of %s", what);

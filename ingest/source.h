@@ -47,7 +47,8 @@ typedef struct {
     size_t line;    /* for warnings and errors; 0 where there is none */
     Pairs context;
     Tally *tally;
-    Strings *emitted; /* under --emit, where a format that writes from its own documents puts them */
+    Strings *emitted;       /* under --emit, where a format that writes from its own documents puts them */
+    bool has_used_settings; /* a reader that takes the --with files sets this */
 
     /* The rest is not for readers. */
     Repeats repeats;
@@ -59,6 +60,8 @@ typedef struct {
     SeriesIndex written;
     bool has_used_unit;
     bool has_used_direction;
+    NameIndex counted;
+    size_t *counts;
 } Source;
 
 /* `measurement->value` may be NaN beside samples; it is then their median. */
@@ -85,6 +88,12 @@ bool source_next_line(Source *source, LogLines *lines);
 /* Calls `read` on each item or member of `list` as a record. An error says which it was. */
 typedef bool RecordReader(Source *source, const cJSON *record, void *state, Error *error);
 bool source_each(Source *source, const cJSON *list, RecordReader *read, void *state, Error *error);
+
+/* The same for a document that is a list of records, or just one. */
+bool source_each_or_one(Source *source, const cJSON *root, RecordReader *read, void *state, Error *error);
+
+/* How often this has been called with `key` in this file, from 1. */
+size_t source_count(Source *source, const char *key);
 
 /* Fails because the file ends in the middle of `what`. */
 bool source_refuse_truncated(const char *what, Error *error);

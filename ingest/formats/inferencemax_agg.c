@@ -85,8 +85,7 @@ static bool read_agg(Source *source, const cJSON *root, Error *error)
     if (!serving_fields_from_name(source, &from_name, error))
         return false;
     pairs_merge(source->arena, &from_name, &source->rule.params);
-    return cJSON_IsArray(root) ? source_each(source, root, read_row, &from_name, error)
-                               : read_row(source, root, &from_name, error);
+    return source_each_or_one(source, root, read_row, &from_name, error);
 }
 
 const Format FORMAT_INFERENCEMAX_AGG = {

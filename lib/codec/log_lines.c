@@ -156,20 +156,25 @@ bool log_lines_next(LogLines *lines)
     return true;
 }
 
+bool log_lines_next_with(LogLines *lines, const char *marker)
+{
+    Bytes *rest = &lines->rest;
+    const char *start = rest->size > 0 ? memmem(rest->data, rest->size, marker, strlen(marker)) : NULL;
+    if (!start)
+        return false;
+    while (start > rest->data && !is_break(start[-1]))
+        start--;
+    *rest = (Bytes){start, rest->size - (size_t)(start - rest->data)};
+    return log_lines_next(lines);
+}
+
 bool log_lines_any(Bytes text, const char *marker, bool (*test)(const char *line))
 {
     Arena *scratch = arena_new();
     LogLines lines = log_lines_new(scratch, text);
     bool is_found = false;
-    while (!is_found && lines.rest.size > 0) {
-        const char *start = memmem(lines.rest.data, lines.rest.size, marker, strlen(marker));
-        if (!start)
-            break;
-        while (start > lines.rest.data && !is_break(start[-1]))
-            start--;
-        lines.rest = (Bytes){start, lines.rest.size - (size_t)(start - lines.rest.data)};
-        is_found = log_lines_next(&lines) && test(lines.text);
-    }
+    while (!is_found && log_lines_next_with(&lines, marker))
+        is_found = test(lines.text);
     arena_free(scratch);
     return is_found;
 }

@@ -20,6 +20,9 @@ typedef struct {
 LogLines log_lines_new(Arena *arena, Bytes text);
 bool log_lines_next(LogLines *lines);
 
+/* Skips quickly to the next line that holds `marker`, and loses count of the lines. */
+bool log_lines_next_with(LogLines *lines, const char *marker);
+
 /* Whether `test` accepts some line. It is shown only lines that hold `marker`, which makes this quick. */
 bool log_lines_any(Bytes text, const char *marker, bool (*test)(const char *line));
 

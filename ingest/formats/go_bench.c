@@ -1,0 +1,180 @@
+/* The output of `go test -bench`. Repeated lines are samples. */
+#include <ctype.h>
+#include <string.h>
+
+#include "ingest/format.h"
+#include "ingest/members.h"
+#include "lib/core/number.h"
+
+static const char PREFIX[] = "Benchmark";
+static const char *IDENTITY_KEYS[] = {"pkg", "goos", "goarch", "toolchain"};
+
+enum {
+    MOST_WORDS = 128,
+    FIRST_VALUE = 2,
+};
+
+typedef struct {
+    const char *words[MOST_WORDS];
+    size_t count;
+} Line;
+
+/*
+ * A name's "-8" is GOMAXPROCS, which differs between machines, so it is dropped. It stays where the file has
+ * the name with several, as from -cpu 1,8 or from sub-benchmarks that end in a number.
+ */
+typedef struct {
+    NameIndex stems;
+    const char **suffixes; /* NULL where there are several */
+} Suffixes;
+
+static bool split_result(char *text, Line *line)
+{
+    if (!text_starts_with(text, PREFIX) || islower((unsigned char)text[strlen(PREFIX)]))
+        return false;
+    int64_t iterations;
+    double value;
+    line->count = log_split_words(text, line->words, MOST_WORDS);
+    return line->count > FIRST_VALUE && line->count <= MOST_WORDS &&
+           number_parse_integer(line->words[1], &iterations) &&
+           number_parse(line->words[FIRST_VALUE], &value);
+}
+
+static bool is_result(const char *text)
+{
+    Arena *scratch = arena_new();
+    Line line;
+    bool is_found = text_starts_with(text, PREFIX) && split_result(text_copy(scratch, text), &line) &&
+                    line.count > FIRST_VALUE + 1 && strchr(line.words[FIRST_VALUE + 1], '/');
+    arena_free(scratch);
+    return is_found;
+}
+
+static bool is_go_bench(Bytes text)
+{
+    return log_lines_any(text, PREFIX, is_result);
+}
+
+static size_t stem_length(const char *name)
+{
+    const char *dash = strrchr(name, '-');
+    return dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")] ? (size_t)(dash - name)
+                                                                        : strlen(name);
+}
+
+static bool survey_suffixes(Source *source, Suffixes *suffixes, Error *error)
+{
+    LogLines lines = log_lines_new(source->arena, source->text);
+    Line line;
+    size_t values = 0;
+    while (source_next_line(source, &lines)) {
+        if (!split_result(lines.text, &line))
+            continue;
+        const char *suffix = line.words[0] + stem_length(line.words[0]);
+        size_t known = suffixes->stems.count;
+        size_t number =
+            name_index_add(source->arena, &suffixes->stems,
+                           text_slice(source->scratch, line.words[0], (size_t)(suffix - line.words[0])));
+        suffixes->suffixes =
+            arena_grow(source->arena, suffixes->suffixes, suffixes->stems.count, sizeof(char *));
+        if (number == known)
+            suffixes->suffixes[number] = text_copy(source->arena, suffix);
+        else if (!text_equal(suffixes->suffixes[number], suffix))
+            suffixes->suffixes[number] = NULL;
+        values += line.count / 2 - 1;
+        if (!tally_check_size(suffixes->stems.count, values, error))
+            return false;
+    }
+    return true;
+}
+
+static const char *name_of(Source *source, const Suffixes *suffixes, const char *written)
+{
+    const char *stem = text_slice(source->scratch, written, stem_length(written));
+    size_t number;
+    return name_index_find(&suffixes->stems, stem, &number) && suffixes->suffixes[number] ? stem : written;
+}
+
+static bool read_result(Source *source, const Line *line, Label label, Error *error)
+{
+    for (size_t i = FIRST_VALUE; i < line->count; i += 2) {
+        double value;
+        if (i + 1 == line->count || !number_parse(line->words[i], &value)) {
+            source_warn(source, "left out the rest of the line, from '%.100s'", line->words[i]);
+            return true;
+        }
+        label.metric = label.unit = line->words[i + 1];
+        label.direction = text_ends_with(label.unit, "/op") ? DIRECTION_LOWER : DIRECTION_UNSTATED;
+        if (text_equal(label.unit, "allocs/op"))
+            label.unit = "1";
+        if (!source_add_value(source, &label, value, error))
+            return false;
+    }
+    return true;
+}
+
+/* "pkg: hash/crc32" holds for the lines after it. */
+static void read_setting(Source *source, char *text, Label *label)
+{
+    char *colon = strstr(text, ": ");
+    if (!colon)
+        return;
+    *colon = '\0';
+    const char *value = colon + 1 + strspn(colon + 1, " \t");
+    if (text_equal(text, "cpu"))
+        source_set_context(source, text, value);
+    for (size_t i = 0; i < sizeof IDENTITY_KEYS / sizeof *IDENTITY_KEYS; i++) {
+        if (text_equal(text, IDENTITY_KEYS[i]) && !text_equal(pairs_get(&label->params, text), value))
+            label_set(source->arena, label, IDENTITY_KEYS[i], text_copy(source->arena, value));
+    }
+}
+
+static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *lines, Label *shared,
+                      Error *error)
+{
+    Line line = {0};
+    Label label = *shared;
+    const char *failed = strstr(lines->text, "--- FAIL: Benchmark");
+    if (failed) {
+        failed = strstr(failed, PREFIX);
+        const char *name = text_slice(source->scratch, failed, strcspn(failed, " \t"));
+        label.benchmark = text_slice(source->scratch, name, stem_length(name));
+        label.metric = label.unit = "ns/op";
+        return source_add_failure(source, &label, "the benchmark failed", error);
+    }
+    if (split_result(lines->text, &line)) {
+        if (lines->is_cut && (line.count % 2 == 1 || !strpbrk(line.words[line.count - 1], "/-") ||
+                              text_ends_with(line.words[line.count - 1], "/") ||
+                              text_ends_with(line.words[line.count - 1], "/o")))
+            return source_refuse_truncated("a result", error);
+        label.benchmark = name_of(source, suffixes, line.words[0]);
+        return read_result(source, &line, label, error);
+    }
+    if (line.count > 1 && strchr(line.words[0], '-'))
+        source_warn(source, "left out '%.200s', whose line is broken by other output", line.words[0]);
+    else if (line.count == 0)
+        read_setting(source, lines->text, shared);
+    return true;
+}
+
+static bool read_go_bench(Source *source, Error *error)
+{
+    Suffixes suffixes = {0};
+    Label shared = {0};
+    if (!survey_suffixes(source, &suffixes, error))
+        return false;
+    LogLines lines = log_lines_new(source->arena, source->text);
+    while (source_next_line(source, &lines)) {
+        if (!read_line(source, &suffixes, &lines, &shared, error))
+            return false;
+    }
+    return true;
+}
+
+const Format FORMAT_GO_BENCH = {
+    .name = "go-bench",
+    .kind = FORMAT_LOG,
+    .repeats = REPEATS_SAMPLES,
+    .is_in_text = is_go_bench,
+    .read_text = read_go_bench,
+};

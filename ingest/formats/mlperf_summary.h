@@ -1,0 +1,7 @@
+/* What MLPerf Inference's two logs share: they name the system and the model only in their path. */
+#pragma once
+
+#include "ingest/source.h"
+
+/* From results/SYSTEM/MODEL/SCENARIO/performance/... The label lives in `source->arena`. */
+Label mlperf_inference_label(Source *source);
