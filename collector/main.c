@@ -22,6 +22,8 @@ static void out_of_memory(void)
 
 static bool collect(Options *options, const Ranks *ranks, Record *record, Error *error)
 {
+    if (!options->in_process) /* there, nothing could interrupt a benchmark that hangs */
+        wait_catch_stop_signals();
     bool writes = ranks->rank == 0 && !options->list && !options->verify_only;
     if (writes && options->out && !output_check(record->arena, options->out, error))
         return false;
@@ -51,7 +53,6 @@ static bool collect(Options *options, const Ranks *ranks, Record *record, Error 
 int main(int argc, char **argv)
 {
     arena_on_exhaustion(out_of_memory);
-    wait_catch_stop_signals();
     signal(SIGCHLD, SIG_DFL); /* if a launcher left it ignored, no child's status could be read */
 
     Record record = {.arena = arena_new()};

@@ -6,21 +6,15 @@
 
 #include "collector/collectives.h"
 #include "collector/wait.h"
+#include "collector/warm_up.h"
 
 /* How many inputs a reference may read: some 50 ms of work, and ten times that when checking is the whole
  * job. */
 enum {
     USUAL_EFFORT = 1 << 23,
-    THOROUGH_EFFORT = 10 * USUAL_EFFORT,
-    MAX_BURST = 1 << 20
+    THOROUGH_EFFORT = 10 * USUAL_EFFORT
 };
 
-/* The flags of a vote. */
-enum {
-    WANTS_TO_STOP = 1
-};
-
-static const double burst_seconds = 0.004;
 static const double poll_seconds = 0.025;
 
 bool rig_open(Arena *arena, const Options *options, Group *group, Rig *rig, Error *error)
@@ -68,52 +62,6 @@ static bool agree(Rig *rig, const PlanEntry *entry, bool ok, Error *error)
     return error->kind == ERROR_NONE;
 }
 
-/* A moment at which the energy counter was seen to move. */
-typedef struct {
-    double joules, time, runs;
-} EnergyStep;
-
-/*
- * Runs back to back, to bring the clocks up. Energy is measured here and not while sampling, where the card
- * spends much of its time flushing its cache and waiting. Only the span between two steps of the counter is
- * of any use, so the warm-up goes on for that if time allows.
- */
-static bool warm_up(Rig *rig, Trial *trial, double seconds, Measurement *measurement, Error *error)
-{
-    double start = wait_now();
-    double joules = sensor_energy(&rig->sensor);
-    EnergyStep first = {NAN, NAN, NAN};
-    EnergyStep last = first;
-    double runs = 0;
-    for (int burst = 1;;) {
-        double burst_start = wait_now();
-        if (!device_launch(&trial->call, burst, error))
-            return false;
-        /* Read while the card is busy: NVML can take milliseconds to answer. */
-        double reading = sensor_energy(&rig->sensor);
-        if (reading > joules)
-            *(isnan(first.joules) ? &first : &last) = (EnergyStep){reading, wait_now(), runs};
-        joules = reading;
-        if (!rig->device->finish(rig->device, error))
-            return false;
-        runs += burst;
-
-        double now = wait_now();
-        bool awaits_energy = !isnan(joules) && isnan(last.joules);
-        Vote vote = {.largest = now - burst_start};
-        vote.flags = now - start >= (awaits_energy ? seconds : seconds / 4) ? WANTS_TO_STOP : 0;
-        if (!group_vote(rig->group, &vote, error))
-            return false;
-        if (vote.flags & WANTS_TO_STOP)
-            break;
-        if (burst < MAX_BURST && (vote.largest < burst_seconds || runs < 2))
-            burst *= 2;
-    }
-    measurement->energy = (last.joules - first.joules) / (last.runs - first.runs);
-    measurement->power = (last.joules - first.joules) / (last.time - first.time);
-    return true;
-}
-
 static bool take_samples(Rig *rig, Trial *trial, const StopLimits *limits, Measurement *measurement,
                          Error *error)
 {
@@ -126,7 +74,7 @@ static bool take_samples(Rig *rig, Trial *trial, const StopLimits *limits, Measu
                                error))
             return false;
         if (wait_now() - polled >= poll_seconds) {
-            telemetry_poll(&rig->sensor, &measurement->telemetry);
+            telemetry_poll(&rig->sensor, true, &measurement->telemetry);
             polled = wait_now();
         }
         if (!group_vote(rig->group, &slowest, error))

@@ -144,7 +144,7 @@ Telemetry telemetry_begin(const Sensor *sensor, int own_processes)
 }
 
 /* fmin() and fmax() prefer a number to NaN, so a reading that fails now and then does no harm. */
-void telemetry_poll(const Sensor *sensor, Telemetry *telemetry)
+void telemetry_poll(const Sensor *sensor, bool is_at_work, Telemetry *telemetry)
 {
     const NvmlApi *api = &sensor->api;
     telemetry->temperature = fmax(telemetry->temperature, read_temperature(sensor));
@@ -152,8 +152,7 @@ void telemetry_poll(const Sensor *sensor, Telemetry *telemetry)
     if (api->clock_reasons && api->clock_reasons(sensor->card, &reasons) != NVML_API_SUCCESS)
         reasons = 0;
     telemetry->reasons |= reasons;
-    /* An idle card's clocks say nothing about the work. */
-    if (reasons & NVML_API_IDLE)
+    if (!is_at_work && (reasons & NVML_API_IDLE))
         return;
     telemetry->sm_clock = fmin(telemetry->sm_clock, read_clock(sensor, api->clock, NVML_API_CLOCK_SM));
     telemetry->memory_clock =

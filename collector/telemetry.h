@@ -42,8 +42,10 @@ double sensor_energy(const Sensor *sensor);
 
 /* `own_processes` is how many of those on the card are ours at that moment. */
 Telemetry telemetry_begin(const Sensor *sensor, int own_processes);
-void telemetry_poll(const Sensor *sensor, Telemetry *telemetry);
 void telemetry_end(const Sensor *sensor, int own_processes, Telemetry *telemetry);
+
+/* Unless the card is known to be at work, its clocks count only when it does not call itself idle. */
+void telemetry_poll(const Sensor *sensor, bool is_at_work, Telemetry *telemetry);
 
 /* Folds in another card's, keeping the worse of each. */
 void telemetry_merge(Telemetry *telemetry, const Telemetry *other);

@@ -71,7 +71,7 @@ static void supervise(pid_t child, double start, double budget, Wrapped *wrapped
         if (now >= kill_at)
             kill(child, SIGKILL);
         for (size_t i = 0; i < wrapped->card_count; i++)
-            telemetry_poll(&wrapped->cards[i].sensor, &wrapped->cards[i].telemetry);
+            telemetry_poll(&wrapped->cards[i].sensor, false, &wrapped->cards[i].telemetry);
 
         /* The command's end cuts this short, so its time is not rounded up to the next poll. */
         sigset_t ended = child_signal();

@@ -202,3 +202,20 @@ def test_sigterm_reaches_the_command(collect):
         stdout, stderr = process.communicate(timeout=30)
     assert (process.returncode, stdout) == (2, b"")
     assert b"tidied" in stderr
+
+
+def test_collect_check_reruns_only_the_suspects(cli):
+    """In the history the GEMM is far faster than it can be, and the rest far slower. It is too short to be sure of."""
+    cli = cli.with_env(CUDA_VISIBLE_DEVICES="-1")
+    run = cli("collect", *TINY).json
+    run["results"] = list(results(run).values())
+    for result in run["results"]:
+        result["value"] *= 0.001 if result["benchmark"] == "gemm" else 1000
+        del result["samples"]
+    cli("ingest", cli.write("base.json", json.dumps(run)), "--branch", "main", "--commit", "c1")
+
+    origin = ("--pr", 1, "--commit", "p1", "--base-commit", "c1", "--base-branch", "main")
+    done = cli("collect", *TINY, "--check", *origin, expect=None)
+    assert done.code != 0
+    assert done.stderr.count(f"] {COPY}") == 1
+    assert f"[1/1] {GEMM}" in done.stderr

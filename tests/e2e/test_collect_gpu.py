@@ -1,13 +1,16 @@
 """The real CUDA sources and the real harness, on the emulator. Nothing here says how fast they are on a card."""
 
 import re
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
-from collecting import BRIEFLY, metrics, on_emulator, only_from, results
+from collecting import BRIEFLY, metrics, on_cpu, on_emulator, only_from, results
 from harness import ROOT
 
+RELEASE = ROOT / "build" / "benchgate-collect"
 TINY = ("--preset", "tiny")
 ONE_COPY = (*TINY, "--filter", "^copy .*fp32")
 OWN_KERNELS = "^(copy|triad|softmax|layer_norm|rms_norm|bias_gelu|attention) "
@@ -182,6 +185,12 @@ def test_energy_and_share_of_peak(collect):
     assert found["peak_share"]["value"] == pytest.approx(found["bandwidth"]["value"] / 3352.32e9)
 
 
+def test_a_slow_energy_counter_does_not_leave_the_card_idle(collect):
+    """Were it read after each run, a warm-up of 0.25 s would hold three."""
+    done = collect.with_env(NVML_STANDIN_DELAY=100_000, EMULATOR_TRACE=1)(*ONE_COPY)
+    assert "ran kernel\n" * 16 in done.stderr
+
+
 def test_the_power_cap_and_locked_clocks_are_not_a_disturbance(collect):
     run = collect.with_env(NVML_STANDIN_REASONS=0x4 | 0x2)(*ONE_COPY, *BRIEFLY).json
     assert "throttled" not in metrics(run)["time"]["context"]
@@ -212,6 +221,17 @@ def test_the_worked_example(collect):
     found = metrics(collect(*only_from("swiglu"), "--filter", "tokens=1 ", *BRIEFLY).json)
     assert found["time"]["context"].items() >= {("compared", "14336 of 14336"), ("temperature", "61 C")}
     assert found["bandwidth"]["value"] * found["time"]["value"] == pytest.approx(3 * 4 * 14336)
+
+
+@pytest.mark.skipif(not shutil.which("nvcc") or not RELEASE.exists(), reason="needs nvcc and the release build")
+def test_the_real_cuda_build_starts_with_no_gpu_and_loads_the_example_as_nvcc_builds_it(tmp_path):
+    flags = ["-arch=sm_80", "-shared", "-Xcompiler", "-fPIC", "-Werror", "all-warnings", "-I", ROOT / "kernels"]
+    subprocess.run(["nvcc", *flags, ROOT / "examples/custom-kernel/swiglu.cu", "-o", tmp_path / "lib.so"], check=True)
+    collect = replace(on_cpu(tmp_path), program=RELEASE)
+    listed = collect("--device", "cuda", "--load", "lib.so", "--list").stdout.splitlines()
+    assert {"gemm dtype=fp8 k=4096 m=4096 n=4096", "swiglu tokens=4096 width=14336"} <= set(listed)
+    assert "there is no GPU: " in collect("--device", "cuda", expect=2).stderr
+    assert collect(*ONE_COPY, *BRIEFLY).json["testbed"].startswith("CPU: ")
 
 
 def test_gpu_check_reports_and_holds_an_h100_to_its_targets(collect):

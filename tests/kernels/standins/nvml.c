@@ -5,12 +5,14 @@
  *     NVML_STANDIN_REASONS      the bits of why the clocks are down
  *     NVML_STANDIN_PROCESSES    on the card (default 1)
  *     NVML_STANDIN_ECC          how many errors are corrected between one reading and the next
+ *     NVML_STANDIN_DELAY        microseconds that reading the energy takes
  *     NVML_STANDIN_UNSUPPORTED  if 1, the card answers no question
  */
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tests/kernels/emulator/emulator.h"
 
@@ -73,6 +75,7 @@ int nvmlDeviceGetEnforcedPowerLimit(void *card, unsigned *milliwatts)
 
 int nvmlDeviceGetTotalEnergyConsumption(void *card, unsigned long long *millijoules)
 {
+    usleep((useconds_t)emulator_setting("NVML_STANDIN_DELAY", 0));
     *millijoules = (unsigned long long)floor(emulator_now() * 50) * 6000;
     return answer();
 }
