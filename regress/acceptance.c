@@ -20,6 +20,7 @@ void acceptance_keep_standing(Arena *arena, const Evidence *evidence, Tracks *tr
         track->is_judged = true;
         track->needs_other_runner = false;
         track->is_excused = false;
+        verdict->is_routine = false;
         verdict->status = earlier->status;
         verdict->baseline = earlier->baseline;
         verdict->value = earlier->value;
@@ -54,18 +55,18 @@ static bool covers(const Acceptance *acceptance, const Track *track)
     return status == acceptance->status && (status == STATUS_FAILED || status == STATUS_MISSING);
 }
 
-void acceptance_apply(Arena *arena, const Evidence *evidence, Tracks *tracks)
+void acceptance_apply(Arena *arena, const Evidence *evidence, Tracks *tracks, Notes *notes)
 {
     for (size_t i = evidence->acceptance_count; i-- > 0;) {
         const Acceptance *acceptance = &evidence->acceptances[i];
         Track *track = tracks_find(tracks, &acceptance->series);
         if (!track || !covers(acceptance, track))
             continue;
-        const char *why =
-            text_is_empty(acceptance->reason) ? "" : text_format(arena, " (%s)", acceptance->reason);
+        const char *by = text_or(acceptance->by, "someone");
+        notes_add(arena, notes, "accepted by %s: %s", by, text_or(acceptance->reason, "no reason was given"));
         track->verdict.status = STATUS_ACCEPTED;
-        track->verdict.reason = text_format(arena, "accepted by %s%s: %s", text_or(acceptance->by, "someone"),
-                                            why, track->verdict.reason);
+        track->verdict.reason = text_format(arena, "%s; accepted by %s (%s)", track->verdict.reason, by,
+                                            text_or(acceptance->reason, "no reason"));
     }
 
     /* Only the newest acceptance of a series is mentioned. */
@@ -77,6 +78,7 @@ void acceptance_apply(Arena *arena, const Evidence *evidence, Tracks *tracks)
             is_mentioned[track - tracks->items])
             continue;
         is_mentioned[track - tracks->items] = true;
+        track->verdict.is_routine = false;
         track->verdict.reason =
             text_format(arena, "%s; this goes beyond the %s that was accepted", track->verdict.reason,
                         verdict_percent(arena, acceptance->change));

@@ -7,4 +7,4 @@
 void acceptance_keep_standing(Arena *arena, const Evidence *evidence, Tracks *tracks);
 
 /* Marks as accepted what is no worse than the acceptance, give or take the series' noise. */
-void acceptance_apply(Arena *arena, const Evidence *evidence, Tracks *tracks);
+void acceptance_apply(Arena *arena, const Evidence *evidence, Tracks *tracks, Notes *notes);

@@ -120,42 +120,52 @@ static const char *describe_noise(const Trial *trial)
 }
 
 /* The change in the least bad of the streak's runs, which is true of them all. */
-static const char *describe_streak(const Trial *trial, const Streak *streak)
+static const char *describe_change(const Trial *trial, const Streak *streak)
 {
     const Model *model = trial->model;
+    const Track *track = trial->track;
     size_t least = streak->first;
     size_t paired = 0;
-    bool is_relative = false;
     for (size_t i = streak->first; i < streak->first + streak->count; i++) {
         if (fabs(model_position(model, i) - trial->limits[i].reference) <
             fabs(model_position(model, least) - trial->limits[least].reference))
             least = i;
-        paired += trial->track->runs[i].paired != NULL;
-        is_relative = is_relative || trial->looks[i].is_only_relative;
+        paired += track->runs[i].paired != NULL;
     }
-    const Measurement *run = &trial->track->runs[least];
-    const char *runs = streak_describe_runs(trial->arena, streak);
-    if (is_relative)
-        return text_format(trial->arena, "fell behind the series that usually move with it %s", runs);
-
+    const Measurement *run = &track->runs[least];
     const double baseline = run->paired ? run->paired->value : model_baseline(model);
-    const char *change = wording_change(trial->arena, &trial->track->series, baseline, run->result->value);
-    const bool is_percentage = !text_equal(verdict_percent(trial->arena, trial->track->verdict.change),
-                                           verdict_percent(trial->arena, run->result->value / baseline - 1));
-    const char *bound = streak->count > 1 && is_percentage && !model->is_constant ? "at least " : "";
-    const char *beside = paired == streak->count ? " than the base beside it" : "";
-    return text_format(trial->arena, "%s%s%s %s", bound, change, beside, runs);
+    const char *change = wording_change(trial->arena, &track->series, baseline, run->result->value);
+    const char *typical =
+        wording_change(trial->arena, &track->series, track->verdict.baseline, track->verdict.value);
+    const bool is_bound = streak->count > 1 && !text_equal(change, typical);
+    return text_format(trial->arena, "%s%s%s", is_bound ? "at least " : "", change,
+                       paired == streak->count ? " than the base beside it" : "");
 }
 
-static void conclude_bad(const Trial *trial, const Streak *streak)
+static bool is_relative(const Trial *trial, const Streak *streak)
 {
+    for (size_t i = streak->first; i < streak->first + streak->count; i++) {
+        if (trial->looks[i].is_only_relative)
+            return true;
+    }
+    return false;
+}
+
+static void conclude_streak(const Trial *trial, const Streak *streak)
+{
+    Arena *arena = trial->arena;
     Track *track = trial->track;
-    const char *reason =
-        text_format(trial->arena, "%s; %s%s%s", describe_streak(trial, streak), describe_noise(trial),
-                    track_is_two_sided(track) ? "; a change either way counts" : "",
-                    streak_describe_context(trial->arena, track, streak));
-    if (track_conclude(track, streak->status, reason))
-        track->needs_other_runner = streak->blames_runner;
+    const bool is_odd = is_relative(trial, streak);
+    const char *what =
+        is_odd ? "fell behind the series that usually move with it" : describe_change(trial, streak);
+    const char *sides = track_is_two_sided(track) ? "; a change either way counts" : "";
+    const char *context = streak_describe_context(arena, track, streak);
+    const char *reason = text_format(arena, "%s %s; %s%s%s", what, streak_describe_runs(arena, streak),
+                                     describe_noise(trial), sides, context);
+    if (!track_conclude(track, streak->status, reason))
+        return;
+    track->needs_other_runner = streak->blames_runner;
+    track->verdict.is_routine = !is_odd && !*sides && !*context && !trial->model->is_constant;
 }
 
 static bool is_improved(const Trial *trial, Strictness strictness)
@@ -263,15 +273,12 @@ static void judge_series(Arena *arena, const Model *model, Strictness strictness
     track->verdict.detectable = find_detectable(&trial);
 
     const Streak streak = streak_decide(track, trial.looks, strictness.max_runs, false);
-    if (streak.status != STATUS_UNCHANGED) {
-        conclude_bad(&trial, &streak);
-    } else if (is_improved(&trial, strictness)) {
-        const Streak all = {.count = track->run_count};
-        track_conclude(track, STATUS_IMPROVED,
-                       text_format(arena, "%s; %s", describe_streak(&trial, &all), describe_noise(&trial)));
-    } else {
+    if (streak.status != STATUS_UNCHANGED)
+        conclude_streak(&trial, &streak);
+    else if (is_improved(&trial, strictness))
+        conclude_streak(&trial, &(Streak){.status = STATUS_IMPROVED, .count = track->run_count});
+    else
         track_conclude(track, STATUS_UNCHANGED, explain_unchanged(&trial));
-    }
 }
 
 void detector_judge(Arena *arena, const Evidence *evidence, const Models *models)

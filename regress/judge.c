@@ -13,7 +13,7 @@
 #include "regress/rules.h"
 
 enum {
-    TREND_POINTS = 12,
+    TREND_POINTS = 8,
     EXIT_PASSED = 0,
     EXIT_FAILED = 1,
     EXIT_UNDECIDED = 3,
@@ -204,7 +204,7 @@ void judge(Arena *arena, const Evidence *evidence, Verdict *verdict)
     test_tracks(arena, evidence, &tracks, &verdict->notes);
     coverage_add_missing(arena, evidence, &tracks);
     acceptance_keep_standing(arena, evidence, &tracks);
-    acceptance_apply(arena, evidence, &tracks);
+    acceptance_apply(arena, evidence, &tracks, &verdict->notes);
 
     verdict->outcome = decide(evidence, &tracks, verdict);
     verdict->exit_code = exit_code_of(evidence, verdict->outcome);

@@ -31,7 +31,7 @@ static const struct Tuning TUNINGS[] = {
      .spike_weight = 0.2,
      .extra_noise = 0.003,
      .overspend = 1},
-    {.threshold = 1.72,
+    {.threshold = 1.64,
      .series_power = 0.2,
      .handicap = 1,
      .spike_weight = 0,
@@ -44,6 +44,9 @@ static const double BUDGET_POWER = 0.5; /* a quarter of the budget doubles the t
 
 /* Unrelated commits move even the quietest timing this much, through code layout and the like. */
 static const double SLACK = 0.005;
+
+/* The cautious reading is noisier and only has to concur, so it gets this part of the threshold. */
+static const double CAUTIOUS_PART = 0.3;
 
 /* A pair lacks the guard of the worst recent point, which is worth about this much. */
 static const double PAIR_HANDICAP = 0.5;
@@ -88,19 +91,29 @@ static double scale_of(const Profile *profile, Strictness strictness)
     return hypot(profile->doubt, hypot(tuning->spike_weight * profile->worst_spike, tuning->extra_noise));
 }
 
-static double worse_than_history(const Model *model, double share, Strictness strictness)
+static double beyond(const Profile *profile, double threshold, Strictness strictness)
 {
-    const double raw_scale = scale_of(&model->raw, strictness);
-    const double raw = model->raw.worst_recent + SLACK + strictness.threshold * raw_scale;
-    if (isnan(share))
-        return raw;
-    const double handicapped = raw + strictness.tuning->handicap * raw_scale;
+    return profile->worst_recent + SLACK + threshold * scale_of(profile, strictness);
+}
+
+/* A run is bad if it is so as measured, or by both readings of the machine's share. */
+static double worse_than_history(const Model *model, double close_share, double cautious_share,
+                                 Strictness strictness)
+{
+    const Correction *close = &model->corrections[READING_CLOSE];
+    const Correction *cautious = &model->corrections[READING_CAUTIOUS];
+    if (isnan(close_share))
+        return beyond(&model->raw, strictness.threshold, strictness);
+    const double as_measured =
+        beyond(&model->raw, strictness.threshold + strictness.tuning->handicap, strictness);
 
     /* Peers faster than the machine has ever made them were made faster by the PR. */
-    if (share < model->fastest_share - model->raw.doubt)
-        return handicapped;
-    const double scale = scale_of(&model->corrected, strictness);
-    return fmin(handicapped, model->corrected.worst_recent + share + SLACK + strictness.threshold * scale);
+    if (close_share < close->fastest_share - model->raw.doubt)
+        return as_measured;
+    const double by_close = close_share + beyond(&close->profile, strictness.threshold, strictness);
+    const double by_cautious =
+        cautious_share + beyond(&cautious->profile, CAUTIOUS_PART * strictness.threshold, strictness);
+    return fmin(as_measured, fmax(by_close, by_cautious));
 }
 
 static double decisive_step(const Model *model, const Result *base)
@@ -116,16 +129,17 @@ static double decisive_step(const Model *model, const Result *base)
 static Limits against_history(const Model *model, size_t run, Strictness strictness)
 {
     const Profile *raw = &model->raw;
-    const double share = model->shares[run];
+    const double share = model->corrections[READING_CLOSE].shares[run];
+    const double cautious_share = model->corrections[READING_CAUTIOUS].shares[run];
     const double gap = strictness.threshold * scale_of(raw, strictness);
     const double unconfirmed = strictness.max_runs >= 3 ? UNCONFIRMED_IMPROVEMENT : 1;
     return (Limits){
         .reference = raw->level,
-        .worse = worse_than_history(model, share, strictness),
+        .worse = worse_than_history(model, share, cautious_share, strictness),
         .decisive = raw->worst_recent + decisive_step(model, track_newest_point(model->track)),
         .better = raw->best_recent - SLACK - gap,
         .clearly_better = raw->best_recent - SLACK - unconfirmed * gap,
-        .detectable = worse_than_history(model, isnan(share) ? NAN : 0, strictness),
+        .detectable = worse_than_history(model, isnan(share) ? NAN : 0, 0, strictness),
     };
 }
 
@@ -133,7 +147,8 @@ static Limits against_history(const Model *model, size_t run, Strictness strictn
 static Limits against_pair(Arena *scratch, const Model *model, const Result *base, Strictness strictness)
 {
     const Track *track = model->track;
-    double noise = sqrt(2) * fmin(scale_of(&model->raw, strictness), scale_of(&model->corrected, strictness));
+    double noise = sqrt(2) * fmin(scale_of(&model->raw, strictness),
+                                  scale_of(&model->corrections[READING_CLOSE].profile, strictness));
     if (track->is_history_paired)
         noise = profile_prior(scratch, base, &model->axis);
     else if (profile_has_samples(base))

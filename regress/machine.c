@@ -17,7 +17,8 @@ static const double NORMAL_95 = 1.6449;
 static const double CLIP = 3; /* standard deviations; one shared spike must not make two series peers */
 static const double LEAST_CORRELATION = 0.3;
 static const double LEAST_SPREAD = 0.001;
-static const double TRIM = 0.25; /* of the peers' weight at each end, as a peer may itself have changed */
+static const double CAUTION = 0.75; /* the quantile of the opinions that is the cautious reading */
+static const double TRIM = 0.25;    /* of the peers' weight at each end, as a peer may itself have changed */
 
 /* A series' history, made comparable with the others'. */
 typedef struct {
@@ -138,8 +139,24 @@ static Peers find_peers(const Member *member, const Panel *panel, size_t history
     return peers;
 }
 
-/* The weighted mean of the middle half of the peers' opinions. */
-static double read_share(const Peers *peers, size_t run)
+/* The weighted mean of the middle half of the opinions, which are in ascending order. */
+static double middle_of(const Opinion *opinions, size_t count, double total_weight)
+{
+    const double low = TRIM * total_weight;
+    const double high = total_weight - low;
+    double passed = 0;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double from = passed > low ? passed : low;
+        passed += opinions[i].weight;
+        const double to = passed < high ? passed : high;
+        if (to > from)
+            sum += (to - from) * opinions[i].share;
+    }
+    return sum / (high - low);
+}
+
+static void read_shares(MachineSeries *series, const Peers *peers, size_t run)
 {
     Opinion opinions[PEERS];
     size_t count = 0;
@@ -158,21 +175,10 @@ static double read_share(const Peers *peers, size_t run)
             opinions[place] = opinions[place - 1];
         opinions[place] = opinion;
     }
-    if (present <= absent)
-        return NAN;
-
-    const double low = TRIM * present;
-    const double high = present - low;
-    double passed = 0;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double from = passed > low ? passed : low;
-        passed += opinions[i].weight;
-        const double to = passed < high ? passed : high;
-        if (to > from)
-            sum += (to - from) * opinions[i].share;
-    }
-    return sum / (high - low);
+    if (count == 0 || present <= absent)
+        return;
+    series->shares[READING_CLOSE][run] = middle_of(opinions, count, present);
+    series->shares[READING_CAUTIOUS][run] = opinions[(size_t)(CAUTION * (double)count)].share;
 }
 
 void machine_estimate(MachineSeries *series, size_t count, size_t history_runs, size_t candidate_runs)
@@ -183,7 +189,7 @@ void machine_estimate(MachineSeries *series, size_t count, size_t history_runs, 
     size_t member_count = 0;
     for (size_t i = 0; i < count; i++) {
         for (size_t run = 0; run < runs; run++)
-            series[i].shares[run] = NAN;
+            series[i].shares[READING_CLOSE][run] = series[i].shares[READING_CAUTIOUS][run] = NAN;
         member_count += standardise(&members[member_count], &series[i], history_runs);
     }
 
@@ -193,7 +199,7 @@ void machine_estimate(MachineSeries *series, size_t count, size_t history_runs, 
         if (peers.count == 0 || peers.items[0].slope == 0)
             continue;
         for (size_t run = 0; run < runs; run++)
-            members[i].series->shares[run] = read_share(&peers, run);
+            read_shares(members[i].series, &peers, run);
     }
     arena_free(scratch);
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "regress/machine.h"
 #include "regress/quantile.h"
 
 /* Levels and shares each need the other. A second pass catches three more 10% slowdowns in a hundred. */
@@ -77,10 +76,12 @@ static Model fit_as_measured(Arena *arena, Track *track)
         model.raw.level = positions[track->history_count - 1];
         model.raw.noise = 0;
     }
-    model.corrected = model.raw;
-    model.shares = arena_array(arena, track->run_count, sizeof *model.shares);
-    for (size_t i = 0; i < track->run_count; i++)
-        model.shares[i] = NAN;
+    for (Reading reading = 0; reading < READINGS; reading++) {
+        double *shares = arena_array(arena, track->run_count, sizeof *shares);
+        for (size_t i = 0; i < track->run_count; i++)
+            shares[i] = NAN;
+        model.corrections[reading] = (Correction){.profile = model.raw, .shares = shares};
+    }
     return model;
 }
 
@@ -145,27 +146,29 @@ static void tabulate(const Column *column, const Rows *rows, double *table)
         table[rows->of_candidate_run[track->runs[i].run_number]] = model_position(column->model, i) - level;
 }
 
-static void take_shares(Column *column, const Rows *rows, const double *shares)
+/* Returns the lowest share. */
+static double subtract_shares(Column *column, const Rows *rows, const double *shares)
 {
-    Model *model = column->model;
-    const Track *track = model->track;
-    model->fastest_share = 0;
+    const Track *track = column->model->track;
+    double lowest = 0;
     for (size_t i = 0; i < track->history_count; i++) {
         const size_t row = rows->of_history_run[track->history[i].run];
         const double share = row == NO_ROW || isnan(shares[row]) ? 0 : shares[row];
         column->corrected[i] = column->measured[i] - share;
-        model->fastest_share = share < model->fastest_share ? share : model->fastest_share;
+        lowest = share < lowest ? share : lowest;
     }
-    for (size_t i = 0; i < track->run_count; i++)
-        model->shares[i] = shares[rows->of_candidate_run[track->runs[i].run_number]];
+    return lowest;
 }
 
-static void fit_corrected(const Column *column)
+static void fit_correction(Column *column, const Rows *rows, const double *shares, Correction *correction)
 {
-    Model *model = column->model;
-    const size_t count = model->track->history_count;
-    model->corrected = profile_fit(column->corrected, count, 0);
-    model->corrected.doubt = hypot(model->corrected.doubt, OVERFIT * model->raw.noise / (double)count);
+    const Track *track = column->model->track;
+    Profile *profile = &correction->profile;
+    correction->fastest_share = subtract_shares(column, rows, shares);
+    *profile = profile_fit(column->corrected, track->history_count, 0);
+    profile->doubt = hypot(profile->doubt, OVERFIT * column->model->raw.noise / (double)track->history_count);
+    for (size_t i = 0; i < track->run_count; i++)
+        correction->shares[i] = shares[rows->of_candidate_run[track->runs[i].run_number]];
 }
 
 static void correct_group(const Evidence *evidence, Model *models, size_t count)
@@ -187,17 +190,21 @@ static void correct_group(const Evidence *evidence, Model *models, size_t count)
     MachineSeries *series = arena_array(scratch, size, sizeof *series);
     for (size_t i = 0; i < size; i++) {
         series[i].residuals = arena_array(scratch, row_count, sizeof(double));
-        series[i].shares = arena_array(scratch, row_count, sizeof(double));
+        for (Reading reading = 0; reading < READINGS; reading++)
+            series[i].shares[reading] = arena_array(scratch, row_count, sizeof(double));
     }
     for (int pass = 0; pass < MACHINE_PASSES; pass++) {
         for (size_t i = 0; i < size; i++)
             tabulate(&columns[i], &rows, series[i].residuals);
         machine_estimate(series, size, rows.history_count, rows.candidate_count);
         for (size_t i = 0; i < size; i++)
-            take_shares(&columns[i], &rows, series[i].shares);
+            subtract_shares(&columns[i], &rows, series[i].shares[READING_CLOSE]);
     }
-    for (size_t i = 0; i < size; i++)
-        fit_corrected(&columns[i]);
+    for (size_t i = 0; i < size; i++) {
+        for (Reading reading = 0; reading < READINGS; reading++)
+            fit_correction(&columns[i], &rows, series[i].shares[reading],
+                           &columns[i].model->corrections[reading]);
+    }
     arena_free(scratch);
 }
 

@@ -1,7 +1,14 @@
 /* Each series' history, fitted twice: as it was measured, and with the machine's share taken out. */
 #pragma once
 
+#include "regress/machine.h"
 #include "regress/profile.h"
+
+typedef struct {
+    Profile profile;
+    double *shares;       /* the machine's, in each candidate run; NaN where it is unknown */
+    double fastest_share; /* the lowest in the history */
+} Correction;
 
 typedef struct {
     Track *track;
@@ -9,9 +16,7 @@ typedef struct {
     Profile raw;
     bool is_constant;
 
-    Profile corrected;
-    double *shares;       /* the machine's, in each candidate run; NaN where it is unknown */
-    double fastest_share; /* the lowest in the history */
+    Correction corrections[READINGS];
 
     /* Series with the same number were first measured in one run, on one testbed. */
     size_t group;

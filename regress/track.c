@@ -234,5 +234,6 @@ bool track_conclude(Track *track, SeriesStatus status, const char *reason)
         return false;
     track->verdict.status = status;
     track->verdict.reason = reason;
+    track->verdict.is_routine = false;
     return true;
 }

@@ -35,6 +35,8 @@ static void write_series(JsonWriter *json, const SeriesVerdict *series)
     write_count(json, "points", series->points);
     json_write_integer(json, "runs", series->runs);
     json_write_string(json, "reason", series->reason);
+    if (series->is_routine)
+        json_write_bool(json, "routine", true);
     if (series->trend_count > 0) {
         const size_t past = series->trend_history_count;
         json_write_numbers(json, "recent", series->trend, past);

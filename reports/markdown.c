@@ -17,34 +17,26 @@ enum {
     FOLD_RESERVE = 250, /* for a fold's summary, its count of rows left out, and its end */
 };
 
-static const struct {
-    const char *icon;
-    const char *title;
-} OUTCOMES[] = {
-    [OUTCOME_SKIPPED] = {"⏭️", "skipped"},    [OUTCOME_FAIL] = {"❌", "fail"},
-    [OUTCOME_PENDING] = {"⏳", "pending"},         [OUTCOME_INCONCLUSIVE] = {"🔁", "inconclusive"},
-    [OUTCOME_NO_BASELINE] = {"❔", "no baseline"}, [OUTCOME_PASS] = {"✅", "pass"},
+static const char *const OUTCOME_ICONS[] = {
+    [OUTCOME_SKIPPED] = "⏩",      [OUTCOME_FAIL] = "❌",        [OUTCOME_PENDING] = "⏳",
+    [OUTCOME_INCONCLUSIVE] = "🔁", [OUTCOME_NO_BASELINE] = "❔", [OUTCOME_PASS] = "✅",
 };
 
+/* Of the statuses that stand out. */
 static const char *const STATUS_ICONS[] = {
-    [STATUS_REGRESSED] = "🔴",    [STATUS_FAILED] = "💥",        [STATUS_SUSPECT] = "🟡",
-    [STATUS_MISSING] = "⚠️", [STATUS_ACCEPTED] = "☑️", [STATUS_IMPROVED] = "🟢",
-    [STATUS_NEW] = "",           [STATUS_UNCHANGED] = "",      [STATUS_IGNORED] = "",
+    [STATUS_REGRESSED] = "🔴", [STATUS_FAILED] = "💥",   [STATUS_SUSPECT] = "🟡",
+    [STATUS_MISSING] = "⚪",   [STATUS_ACCEPTED] = "🔵", [STATUS_IMPROVED] = "🟢",
 };
 
 static const char NO_BREAK_SPACE[] = "\xC2\xA0";
-
-static const char WIDE_HEADING[] = "| | Series | Baseline | Value | Change | Noise | Trend |\n"
-                                   "| --- | --- | ---: | ---: | ---: | ---: | --- |\n";
-static const char NARROW_HEADING[] = "| Series | Baseline | Value | Change | Noise | Detects |\n"
-                                     "| --- | ---: | ---: | ---: | ---: | ---: |\n";
 
 typedef struct {
     Buffer *out;
     Arena *arena;
     const Verdict *verdict;
     bool with_testbed;
-    size_t end; /* the size that `out` must not pass */
+    const char *only_metric; /* if every series has the same, it goes in the heading; else NULL */
+    size_t end;              /* the size that `out` must not pass */
 } Comment;
 
 /* Takes back what was written since `mark` if it left less than `reserve`. */
@@ -77,18 +69,48 @@ static void add_quantity(const Comment *comment, double value, const char *unit)
     }
 }
 
+static void add_heading(const Comment *comment, bool is_wide)
+{
+    buffer_add(comment->out, is_wide ? "\n| Status | Series" : "\n| Series");
+    if (comment->only_metric) {
+        buffer_add(comment->out, " (");
+        markdown_add_text(comment->out, summary_shorten(comment->arena, comment->only_metric, UNIT_BYTES));
+        buffer_add_char(comment->out, ')');
+    }
+    buffer_format(comment->out, " | Baseline | Value | Change | Noise | %s |\n",
+                  is_wide ? "Trend" : "Detects");
+    buffer_add(comment->out, is_wide ? "| :-- | :-- | --: | --: | --: | --: | :-- |\n"
+                                     : "| :-- | --: | --: | --: | --: | --: |\n");
+}
+
+/* Each part in a code span of its own, so that a narrow column breaks between them. */
+static void add_name(const Comment *comment, const Series *series)
+{
+    const char *parts[] = {
+        comment->with_testbed ? series->testbed : NULL,
+        series_label(comment->arena, series),
+        comment->only_metric ? NULL : series->metric,
+    };
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        if (!parts[i])
+            continue;
+        buffer_add_char(comment->out, ' ');
+        markdown_add_code(comment->out, summary_shorten(comment->arena, parts[i], NAME_BYTES));
+    }
+}
+
 static void add_row(const Comment *comment, const SeriesVerdict *series)
 {
     Buffer *out = comment->out;
     Arena *arena = comment->arena;
     const bool is_wide = summary_stands_out(series);
-    buffer_add(out, "| ");
+    buffer_add_char(out, '|');
     if (is_wide)
-        buffer_format(out, "%s | ", STATUS_ICONS[series->status]);
-    markdown_add_code(
-        out, summary_shorten(arena, summary_name(arena, &series->series, comment->with_testbed), NAME_BYTES));
-    if (is_wide) {
-        buffer_format(out, "<br><sub>**%s**: ", series_status_name(series->status));
+        buffer_format(out, " %s%s%s |", STATUS_ICONS[series->status], NO_BREAK_SPACE,
+                      series_status_name(series->status));
+    add_name(comment, &series->series);
+    if (is_wide && !series->is_routine) {
+        buffer_add(out, "<br><sub>");
         add_sentence(comment, text_or(series->reason, ""));
         buffer_add(out, "</sub>");
     }
@@ -111,8 +133,7 @@ static size_t add_table(const Comment *comment, size_t first, size_t end, size_t
     size_t mark = comment->out->size;
     for (size_t i = first; i < end; i++) {
         if (i == first)
-            buffer_format(comment->out, "\n%s",
-                          summary_stands_out(&series[i]) ? WIDE_HEADING : NARROW_HEADING);
+            add_heading(comment, summary_stands_out(&series[i]));
         add_row(comment, &series[i]);
         if (!keep_if_it_fits(comment, mark, reserve))
             return i - first;
@@ -192,13 +213,23 @@ static Buffer make_footer(const Comment *comment)
     return footer;
 }
 
+static const char *find_only_metric(const Verdict *verdict)
+{
+    for (size_t i = 1; i < verdict->series_count; i++) {
+        if (!text_equal(verdict->series[i].series.metric, verdict->series[0].series.metric))
+            return NULL;
+    }
+    return verdict->series_count > 0 ? verdict->series[0].series.metric : NULL;
+}
+
 void report_markdown(Buffer *out, const Verdict *verdict, size_t limit)
 {
     const size_t start = out->size;
     const size_t end = limit > SIZE_MAX - start ? SIZE_MAX : start + limit;
-    Comment comment = {out, out->arena, verdict, summary_spans_testbeds(verdict), end};
-    buffer_format(out, "### %s benchgate %s: %s\n", OUTCOMES[verdict->outcome].icon,
-                  OUTCOMES[verdict->outcome].title, report_headline(out->arena, verdict));
+    Comment comment = {out, out->arena, verdict, summary_spans_testbeds(verdict), find_only_metric(verdict),
+                       end};
+    buffer_format(out, "### %s benchgate: %s · %s\n", OUTCOME_ICONS[verdict->outcome],
+                  outcome_name(verdict->outcome), report_headline(out->arena, verdict));
     if (out->size > end) {
         buffer_truncate(out, start + text_fit(out->data + start, limit));
         return;

@@ -83,7 +83,8 @@ static const char *step_after_fail(Arena *arena, const Verdict *verdict, bool is
     /* A verdict from files alone is not stored, so there is nothing to accept. */
     if (!is_comment && verdict->check_id == 0)
         return text_format(arena, "%s.", fix);
-    return text_format(arena, "%s and push again. If it is intended, someone with write access can %s.", fix,
+    return text_format(arena, "%s and push again.%sIf it is intended, someone with write access can %s.", fix,
+                       is_comment ? "\n\n" : " ",
                        is_comment ? "comment `/benchgate accept REASON` and re-run the job"
                                   : "run `benchgate accept`");
 }
@@ -100,8 +101,10 @@ static const char *step_after_doubt(Arena *arena, const Verdict *verdict)
     const int left = verdict->max_runs - fewest_runs;
     if (left <= 1)
         return "Run the benchmarks again: one more run decides.";
-    return text_format(arena, "Run the benchmarks again: a clean run passes, and %d more like this fail.",
-                       left);
+    return text_format(
+        arena,
+        "Run the benchmarks again. If they come back to normal it passes; if %d more runs agree it fails.",
+        left);
 }
 
 const char *summary_next_step(Arena *arena, const Verdict *verdict, bool is_comment)
@@ -149,6 +152,8 @@ const char *summary_provenance(Arena *arena, const Verdict *verdict)
 {
     Strings parts = {0};
     const char *base = describe_base(arena, verdict);
+    if (!text_is_empty(verdict->project))
+        strings_add(arena, &parts, text_format(arena, "project %s", verdict->project));
     if (*base)
         strings_add(arena, &parts, base);
     if (verdict->series_count > 0 && !summary_spans_testbeds(verdict) &&
@@ -159,7 +164,7 @@ const char *summary_provenance(Arena *arena, const Verdict *verdict)
         strings_add(arena, &parts, text_format(arena, "policy: %s", verdict->policy_source));
     if (verdict->check_id != 0)
         strings_add(arena, &parts, text_format(arena, "check %" PRId64, verdict->check_id));
-    return strings_join(arena, &parts, "; ");
+    return strings_join(arena, &parts, " · ");
 }
 
 bool summary_stands_out(const SeriesVerdict *series)
@@ -201,8 +206,8 @@ const char *summary_change(Arena *arena, double change)
         return "-";
     if (change == 0)
         return "0%";
-    if (fabs(change) < 0.0001)
-        return change > 0 ? "+0.00%" : "-0.00%";
+    if (fabs(change) < 10)
+        return text_format(arena, "%+.1f%%", 100 * change);
     return text_format(arena, "%c%s", change > 0 ? '+' : '-', verdict_percent(arena, change));
 }
 

@@ -9,7 +9,7 @@ const char *summary_next_step(Arena *arena, const Verdict *verdict, bool is_comm
 /* The first digits of a full hash; any other name whole. */
 const char *summary_commit(Arena *arena, const char *commit);
 
-/* "commit 1a2b3c4 against main at 5d6e7f8; 3 runs; policy: defaults" */
+/* "commit 1a2b3c4 against main at 5d6e7f8 · 3 runs · policy: defaults" */
 const char *summary_provenance(Arena *arena, const Verdict *verdict);
 
 /* Whether a series belongs among the rows that are shown before any are unfolded. */
@@ -24,7 +24,7 @@ const char *summary_name(Arena *arena, const Series *series, bool with_testbed);
 /* Shortens the middle of `text` to "…" so that it takes at most `limit` bytes. */
 const char *summary_shorten(Arena *arena, const char *text, size_t limit);
 
-/* "+12%", or "-" if there is no change to show. */
+/* "+12.0%", or "-" if there is no change to show. */
 const char *summary_change(Arena *arena, double change);
 
 /* "±0.4%", or "-". */

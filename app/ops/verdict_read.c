@@ -71,6 +71,7 @@ static bool read_series(Arena *arena, const cJSON *object, SeriesVerdict *series
         .points = read_count(object, "points"),
         .runs = (int)json_integer(object, "runs"),
         .reason = text_or(json_string(object, "reason"), ""),
+        .is_routine = json_is_true(object, "routine"),
     };
     double *recent = append_numbers(arena, first_item(object, "recent"), NULL, &series->trend_count);
     series->trend_history_count = series->trend_count;

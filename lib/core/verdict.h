@@ -38,6 +38,7 @@ typedef struct {
     size_t points;     /* of history */
     int runs;          /* of the candidate */
     const char *reason;
+    bool is_routine; /* the reason only puts the numbers above into words */
 
     /* The newest points of the history, then the candidate's runs. Kept only for series that stand out. */
     const double *trend;

@@ -12,7 +12,7 @@ static void a_verdict_reads_back_whole(void **state)
 {
     static const double TREND[] = {1, 0.1 + 0.2, 3};
     SeriesVerdict series[] = {
-        {GEMM, STATUS_REGRESSED, 1.0 / 3, 2, 5, 0.015, 0.004, 100, 3, "slower", TREND, 3, 2},
+        {GEMM, STATUS_REGRESSED, 1.0 / 3, 2, 5, 0.015, 0.004, 100, 3, "slower", true, TREND, 3, 2},
         series_verdict_new(&GEMM, STATUS_NEW),
     };
     const char *words[] = {"one", "two"};

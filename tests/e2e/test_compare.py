@@ -84,7 +84,7 @@ def test_users_text_stays_text_in_every_report(local):
     comment = (local.cwd / "out.md").read_text()
     prose = re.sub(r"(?<!\\)(`+).+?(?<!`)\1(?!`)", "", comment)
     assert not re.search(r"@all|#1|<img|^/", prose, re.MULTILINE)
-    [row] = [line for line in comment.splitlines() if "**failed**" in line]
+    [row] = [line for line in comment.splitlines() if line.startswith("| 💥")]
     assert len(re.findall(r"(?<!\\)\|", row)) == 8
 
     suite = ET.parse(local.cwd / "out.xml").getroot()[0]

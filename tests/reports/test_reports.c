@@ -73,14 +73,14 @@ static void the_terminal_leads_with_the_verdict_and_folds_the_unchanged(void **s
                            "can run `benchgate accept`.\n"
                            "\n"
                            "status     series        baseline   value  change  noise  detects  trend\n"
-                           "regressed  gemm0 · time    181 µs  203 µs    +12%  ±0.4%     1.5%  ▁▁▂ ██\n"
+                           "regressed  gemm0 · time    181 µs  203 µs  +12.0%  ±0.4%     1.5%  ▁▁▂ ██\n"
                            "           12% slower in each of 3 runs\n"
                            "\n"
                            "note: driver changed from 575 to 580\n"
                            "\n"
                            "not shown: 2 unchanged (--all lists them)\n"
-                           "commit 0123456 against main at aaa (the base commit bbb has no run); testbed "
-                           "h100; 3 runs; policy: defaults; check 7\n";
+                           "commit 0123456 against main at aaa (the base commit bbb has no run) · testbed "
+                           "h100 · 3 runs · policy: defaults · check 7\n";
     assert_string_equal(terminal(*state, &verdict, (TerminalStyle){0}), expected);
     assert_non_null(strstr(terminal(*state, &verdict, (TerminalStyle){.all_rows = true}), "gemm2"));
     assert_true(
@@ -100,29 +100,35 @@ static void names_cannot_drive_a_terminal(void **state)
 
 static void the_comment_says_what_to_do_then_the_worst_rows(void **state)
 {
-    const Verdict verdict = failing_verdict(*state, 1, 1);
-    const char *expected = "### ❌ benchgate fail: 1 of 2 series regressed\n"
-                           "\n"
-                           "Fix the regression and push again. If it is intended, someone with write access "
-                           "can comment `/benchgate accept REASON` and re-run the job.\n"
-                           "\n"
-                           "| | Series | Baseline | Value | Change | Noise | Trend |\n"
-                           "| --- | --- | ---: | ---: | ---: | ---: | --- |\n"
-                           "| 🔴 | `gemm0 · time`<br><sub>**regressed**: 12% slower in each of 3 runs</sub> | "
-                           "181\u00a0µs | 203\u00a0µs | **+12%** | ±0.4% | ▁▁▂\u00a0██ |\n"
-                           "\n"
-                           "- Note: driver changed from 575 to 580\n"
-                           "\n"
-                           "<details><summary>1 unchanged</summary>\n"
-                           "\n"
-                           "| Series | Baseline | Value | Change | Noise | Detects |\n"
-                           "| --- | ---: | ---: | ---: | ---: | ---: |\n"
-                           "| `gemm1 · time` | 181\u00a0µs | 181\u00a0µs | 0% | ±0.4% | 1.5% |\n"
-                           "\n"
-                           "</details>\n"
-                           "\n"
-                           "<sub>commit 0123456 against main at aaa (the base commit bbb has no run); "
-                           "testbed h100; 3 runs; policy: defaults; check 7</sub>\n";
+    const Verdict verdict = failing_verdict(*state, 2, 1);
+    verdict.series[0].is_routine = true;
+    verdict.series[1].reason = "throttled";
+    const char *expected =
+        "### ❌ benchgate: fail · 2 of 3 series regressed\n"
+        "\n"
+        "Fix the regression and push again.\n"
+        "\n"
+        "If it is intended, someone with write access can comment `/benchgate accept REASON` and re-run the "
+        "job.\n"
+        "\n"
+        "| Status | Series (time) | Baseline | Value | Change | Noise | Trend |\n"
+        "| :-- | :-- | --: | --: | --: | --: | :-- |\n"
+        "| 🔴\u00a0regressed | `gemm0` | 181\u00a0µs | 203\u00a0µs | **+12.0%** | ±0.4% | ▁▁▂\u00a0██ |\n"
+        "| 🔴\u00a0regressed | `gemm1`<br><sub>throttled</sub> | 181\u00a0µs | 203\u00a0µs | **+12.0%** | "
+        "±0.4% | ▁▁▂\u00a0██ |\n"
+        "\n"
+        "- Note: driver changed from 575 to 580\n"
+        "\n"
+        "<details><summary>1 unchanged</summary>\n"
+        "\n"
+        "| Series (time) | Baseline | Value | Change | Noise | Detects |\n"
+        "| :-- | --: | --: | --: | --: | --: |\n"
+        "| `gemm2` | 181\u00a0µs | 181\u00a0µs | 0% | ±0.4% | 1.5% |\n"
+        "\n"
+        "</details>\n"
+        "\n"
+        "<sub>commit 0123456 against main at aaa (the base commit bbb has no run) · testbed h100 · 3 runs · "
+        "policy: defaults · check 7</sub>\n";
     assert_string_equal(markdown(*state, &verdict, SIZE_MAX), expected);
 }
 
@@ -137,7 +143,7 @@ static void the_comment_fits_any_limit_and_stays_whole(void **state)
         if (limit < 4000)
             continue;
         assert_non_null(strstr(text, "5000 of 10000 series regressed"));
-        assert_non_null(strstr(text, "`gemm0 · time`"));
+        assert_non_null(strstr(text, "`gemm0`"));
         assert_non_null(strstr(text, "driver changed"));
         assert_non_null(strstr(text, "<summary>5000 unchanged</summary>"));
     }
