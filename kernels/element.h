@@ -144,7 +144,18 @@ static inline double element_round(BenchgateType type, double value)
         return rint(value);
     if (element_size(type) == 4)
         return (double)(float)value;
-    return element_widen(element_format(type), element_narrow(element_format(type), (float)value));
+    ElementFormat format = element_format(type);
+    float single = (float)value;
+    if (!(fabsf(single) >= (type == BENCHGATE_FP8 ? 0x1p-6F : 0x1p-14F) && fabsf(single) <= 448))
+        return element_widen(format, element_narrow(format, single));
+
+    /* References spend their time here. In the normal range, only the fraction changes. */
+    uint32_t bits;
+    memcpy(&bits, &single, sizeof bits);
+    int dropped = 23 - format.fraction_bits;
+    bits = (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped << dropped;
+    memcpy(&single, &bits, sizeof bits);
+    return (double)single;
 }
 
 /* Output `index` of the SplitMix64 generator. */

@@ -43,6 +43,7 @@ static void every_value_rounds_to_its_nearest_with_ties_to_even(void **state)
             assert_int_equal(element_narrow(format, (float)low), bits);
             assert_int_equal(element_narrow(format, nextafterf(middle, 0)), bits);
             assert_int_equal(element_narrow(format, middle), bits + bits % 2);
+            assert_true(element_round(narrow_types[i], -middle) == -element_widen(format, bits + bits % 2));
             assert_int_equal(element_narrow(format, nextafterf(middle, INFINITY)), bits + 1);
         }
     }
