@@ -137,7 +137,7 @@ static void add_trend(Arena *arena, const Track *track, SeriesVerdict *verdict)
     const size_t runs = track->run_count < TREND_POINTS ? track->run_count : TREND_POINTS;
     double *trend = arena_array(arena, points + runs, sizeof *trend);
     for (size_t i = 0; i < points; i++)
-        trend[i] = track->history[track->history_count - points + i].result->value;
+        trend[i] = track->history[track->history_count - points + i].value;
     for (size_t i = 0; i < runs; i++)
         trend[points + i] = track->runs[track->run_count - runs + i].result->value;
     verdict->trend = trend;

@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     const Member *members[PANEL];
     size_t count;
-    double scores[JUDGE_HISTORY_POINTS][PANEL]; /* by run, so that the inner loop vectorises */
+    float scores[JUDGE_HISTORY_POINTS][PANEL]; /* by run, so that the inner loop vectorises */
 } Panel;
 
 typedef struct {
@@ -49,6 +49,8 @@ typedef struct {
 typedef struct {
     double share;
     double weight;
+    double weight_below; /* of the lower opinions */
+    int rank;
 } Opinion;
 
 static bool standardise(Member *member, MachineSeries *series, size_t history_runs)
@@ -94,15 +96,14 @@ static Panel *choose_panel(Arena *scratch, const Member *members, size_t count, 
     for (size_t seat = 0; seat < panel->count; seat++) {
         panel->members[seat] = sorted[seat * count / panel->count];
         for (size_t run = 0; run < history_runs; run++)
-            panel->scores[run][seat] = panel->members[seat]->scores[run];
+            panel->scores[run][seat] = (float)panel->members[seat]->scores[run];
     }
     return panel;
 }
 
-static void keep_if_better(Peers *peers, const Peer *peer)
+static void insert_peer(Peers *peers, const Peer *peer)
 {
-    if (peers->count == PEERS && peer->correlation <= peers->items[PEERS - 1].correlation)
-        return;
+
     size_t place = peers->count < PEERS ? peers->count++ : PEERS - 1;
     for (; place > 0 && peers->items[place - 1].correlation < peer->correlation; place--)
         peers->items[place] = peers->items[place - 1];
@@ -111,9 +112,9 @@ static void keep_if_better(Peers *peers, const Peer *peer)
 
 static Peers find_peers(const Member *member, const Panel *panel, size_t history_runs)
 {
-    double products[PANEL] = {0};
+    float products[PANEL] = {0};
     for (size_t run = 0; run < history_runs; run++) {
-        const double score = member->scores[run];
+        const float score = (float)member->scores[run];
         for (size_t seat = 0; seat < PANEL; seat++)
             products[seat] += score * panel->scores[run][seat];
     }
@@ -122,7 +123,8 @@ static Peers find_peers(const Member *member, const Panel *panel, size_t history
     for (size_t seat = 0; seat < panel->count; seat++) {
         const Member *other = panel->members[seat];
         const double correlation = products[seat] / sqrt(member->energy * other->energy);
-        if (other == member || correlation <= 0)
+        const double to_beat = peers.count == PEERS ? peers.items[PEERS - 1].correlation : 0;
+        if (other == member || correlation <= to_beat)
             continue;
         const double explained = correlation * correlation;
         const double signal = explained / (1.02 - explained); /* over noise, and finite for a twin */
@@ -134,51 +136,65 @@ static Peers find_peers(const Member *member, const Panel *panel, size_t history
             .slope = correlation > LEAST_CORRELATION ? fmin(slope, 1) : 0,
             .weight = signal * sqrt(signal),
         };
-        keep_if_better(&peers, &peer);
+        insert_peer(&peers, &peer);
     }
     return peers;
 }
 
-/* The weighted mean of the middle half of the opinions, which are in ascending order. */
-static double middle_of(const Opinion *opinions, size_t count, double total_weight)
+/* Lines the opinions up by counting, since the branches of a sort cannot be predicted. */
+static void rank_opinions(Opinion *opinions, size_t count)
 {
-    const double low = TRIM * total_weight;
-    const double high = total_weight - low;
-    double passed = 0;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double from = passed > low ? passed : low;
-        passed += opinions[i].weight;
-        const double to = passed < high ? passed : high;
-        if (to > from)
-            sum += (to - from) * opinions[i].share;
+    for (size_t i = 1; i < count; i++) {
+        Opinion own = opinions[i];
+        for (Opinion *other = opinions; other < opinions + i; other++) {
+            const int is_higher = own.share >= other->share;
+            own.rank += is_higher;
+            own.weight_below += is_higher * other->weight;
+            other->rank += 1 - is_higher;
+            other->weight_below += (1 - is_higher) * own.weight;
+        }
+        opinions[i] = own;
     }
-    return sum / (high - low);
 }
 
+static double clamp(double value, double low, double high)
+{
+    value = value > low ? value : low;
+    return value < high ? value : high;
+}
+
+/* The close reading is the weighted mean of the middle half of the peers' opinions. */
 static void read_shares(MachineSeries *series, const Peers *peers, size_t run)
 {
     Opinion opinions[PEERS];
     size_t count = 0;
     double present = 0;
     double absent = 0;
-    for (size_t i = 0; i < peers->count; i++) {
-        const Peer *peer = &peers->items[i];
-        const Opinion opinion = {peer->slope * peer->residuals[run], peer->weight};
-        if (isnan(opinion.share)) {
+    for (const Peer *peer = peers->items; peer < peers->items + peers->count; peer++) {
+        if (isnan(peer->residuals[run])) {
             absent += peer->weight;
-            continue;
+        } else {
+            present += peer->weight;
+            opinions[count++] =
+                (Opinion){.share = peer->slope * peer->residuals[run], .weight = peer->weight};
         }
-        present += peer->weight;
-        size_t place = count++;
-        for (; place > 0 && opinions[place - 1].share > opinion.share; place--)
-            opinions[place] = opinions[place - 1];
-        opinions[place] = opinion;
     }
     if (count == 0 || present <= absent)
         return;
-    series->shares[READING_CLOSE][run] = middle_of(opinions, count, present);
-    series->shares[READING_CAUTIOUS][run] = opinions[(size_t)(CAUTION * (double)count)].share;
+
+    rank_opinions(opinions, count);
+    const double low = TRIM * present;
+    const double high = present - low;
+    double sorted[PEERS] = {0};
+    double sum = 0;
+    for (const Opinion *opinion = opinions; opinion < opinions + count; opinion++) {
+        const double from = clamp(opinion->weight_below, low, high);
+        const double to = clamp(opinion->weight_below + opinion->weight, low, high);
+        sum += (to - from) * opinion->share;
+        sorted[opinion->rank] = opinion->share;
+    }
+    series->shares[READING_CLOSE][run] = sum / (high - low);
+    series->shares[READING_CAUTIOUS][run] = sorted[(size_t)(CAUTION * (double)count)];
 }
 
 void machine_estimate(MachineSeries *series, size_t count, size_t history_runs, size_t candidate_runs)

@@ -43,7 +43,7 @@ double model_baseline(const Model *model)
     const Track *track = model->track;
     const double level = axis_value(&model->axis, model->raw.level);
     for (size_t i = track->history_count; i-- > 0;) {
-        const double value = track->history[i].result->value;
+        const double value = track->history[i].value;
         if (fabs(value - level) <= 1e-13 * fabs(level))
             return value;
     }

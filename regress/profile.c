@@ -29,8 +29,8 @@ static const double NOISE_UNKNOWN = 0.03;
  */
 static const double LONE_SPIKE = 2;
 
-/* Beyond the logarithm of any double: where zero and negative values go on a logarithmic axis. */
-static const double FAR = 2000;
+/* The end of the axis, which keeps sums finite. On a logarithmic one, zero and negative values go there. */
+static const double FAR = 1e30;
 
 /* Differences this small come from converting units, or from the order of a sum. */
 static const double ROUNDING = 1e-12;
@@ -41,7 +41,7 @@ Axis axis_for(const Track *track)
     double sizes[JUDGE_HISTORY_POINTS];
     size_t count = 0;
     for (size_t i = 0; i < track->history_count; i++) {
-        const double value = track->history[i].result->value;
+        const double value = track->history[i].value;
         axis.is_logarithmic = axis.is_logarithmic && value > 0;
         if (value != 0)
             sizes[count++] = fabs(value);
@@ -55,10 +55,8 @@ double axis_position(const Axis *axis, double value)
 {
     double position = value / axis->unit;
     if (axis->is_logarithmic)
-        position = value > 0 ? fmax(-FAR, fmin(log(position), FAR)) : -FAR;
-    else
-        position = fmax(-1e100, fmin(position, 1e100));
-    return axis->sign * position;
+        position = value > 0 ? log(position) : -INFINITY;
+    return axis->sign * (fabs(position) < FAR ? position : copysign(FAR, position));
 }
 
 double axis_value(const Axis *axis, double position)
@@ -82,7 +80,7 @@ void profile_positions(const Track *track, const Axis *axis, double *positions)
 {
     const size_t count = track->history_count;
     for (size_t i = 0; i < count; i++)
-        positions[i] = axis_position(axis, track->history[i].result->value);
+        positions[i] = axis_position(axis, track->history[i].value);
     if (track->shift == 0)
         return;
     const double before = newest_quantile(positions, track->shift, RECENT_POINTS, 0.5);
@@ -124,6 +122,8 @@ static void measure_noise(const double *positions, size_t count, Profile *profil
     profile->noise = fmax(middle, tail);
 
     for (size_t i = 0; i < count; i++) {
+        if (residuals[i] <= profile->second_spike)
+            continue;
         profile->second_spike = fmax(profile->second_spike, fmin(profile->worst_spike, residuals[i]));
         profile->worst_spike = fmax(profile->worst_spike, residuals[i]);
     }

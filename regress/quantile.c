@@ -63,45 +63,45 @@ double quantile_of(const double *values, size_t count, double share)
     return quantile_in_place(copy, count, share);
 }
 
-/* Puts `value` into the sorted window, in which position `hole` is free. */
-static void fill_hole(double *window, size_t size, size_t hole, double value)
+/* The item at `rank` of a sorted window, once `value` has been taken out of it. */
+static double without(const double *window, size_t rank, double value)
 {
-    for (; hole > 0 && window[hole - 1] > value; hole--)
-        window[hole] = window[hole - 1];
-    for (; hole + 1 < size && window[hole + 1] < value; hole++)
-        window[hole] = window[hole + 1];
-    window[hole] = value;
+    return window[rank + (window[rank] >= value)];
 }
 
-static size_t position_of(const double *window, size_t size, double value)
+/*
+ * Swaps one value of the sorted window for another. Unused places hold infinity. There are no branches, since
+ * on noise they cannot be predicted, and this is the engine's hottest loop.
+ */
+static void replace(double window[WINDOW + 1], double leaving, double entering)
 {
-    size_t position = 0;
-    for (size_t i = 0; i < size; i++)
-        position += window[i] < value;
-    return position;
-}
-
-static double median_without(const double *window, size_t size, size_t left_out)
-{
-    const size_t low = (size - 2) / 2;
-    const size_t high = (size - 1) / 2;
-    return (window[low + (low >= left_out)] + window[high + (high >= left_out)]) / 2;
+    double previous = -INFINITY;
+    for (size_t i = 0; i < WINDOW; i++) {
+        const double kept = without(window, i, leaving);
+        const double lower = kept < entering ? kept : entering;
+        window[i] = previous > lower ? previous : lower;
+        previous = kept;
+    }
 }
 
 void quantile_residuals(const double *values, size_t count, double *residuals)
 {
     assert(count >= 2);
     const size_t size = count < WINDOW ? count : WINDOW;
-    double window[WINDOW];
+    double window[WINDOW + 1];
+    for (size_t i = 0; i <= WINDOW; i++)
+        window[i] = INFINITY;
     for (size_t i = 0; i < size; i++)
-        fill_hole(window, i + 1, i, values[i]);
+        replace(window, INFINITY, values[i]);
 
     size_t start = 0;
     for (size_t i = 0; i < count; i++) {
         if (i > start + size / 2 && start + size < count) {
-            fill_hole(window, size, position_of(window, size, values[start]), values[start + size]);
+            replace(window, values[start], values[start + size]);
             start++;
         }
-        residuals[i] = values[i] - median_without(window, size, position_of(window, size, values[i]));
+        const double low = without(window, (size - 2) / 2, values[i]);
+        const double high = without(window, (size - 1) / 2, values[i]);
+        residuals[i] = values[i] - (low + high) / 2;
     }
 }

@@ -50,21 +50,21 @@ static void add_candidate_run(Arena *arena, Tracks *tracks, const Evidence *evid
     }
 }
 
-static void append_point(Arena *arena, Track *track, const Result *result, size_t run)
+static void append_point(Arena *arena, Track *track, Point point)
 {
-    if (!has_value(result) || track->history_count == JUDGE_HISTORY_POINTS)
+    if (!has_value(point.result) || track->history_count == JUDGE_HISTORY_POINTS)
         return;
     track->history = arena_grow(arena, track->history, track->history_count + 1, sizeof *track->history);
-    track->history[track->history_count++] = (Point){result, run};
+    track->history[track->history_count++] = point;
 }
 
 /* Called newest first, which is why the points are reversed afterwards. */
-static void add_base_result(Arena *arena, Track *track, const Result *result, size_t run)
+static void add_base_result(Arena *arena, Track *track, const Run *run, const Result *result, size_t number)
 {
     if (!track->last_base || (track->last_base->error && !result->error && track->error == NULL))
         track->last_base = result;
     if (text_equal(result->series.unit, track->series.unit))
-        append_point(arena, track, result, run);
+        append_point(arena, track, (Point){result->value, context_is_disturbed(run, result), result, number});
 }
 
 static void reverse_history(Track *track)
@@ -77,23 +77,20 @@ static void reverse_history(Track *track)
 }
 
 /* A throttled night would excuse a slow PR. Where throttling is the rule, though, it is the baseline. */
-static void drop_disturbed_points(Track *track, const Runs *history)
+static void drop_disturbed_points(Track *track)
 {
-    bool is_disturbed[JUDGE_HISTORY_POINTS];
-    size_t disturbed = 0;
-    for (size_t i = 0; i < track->history_count; i++) {
-        const Point *point = &track->history[i];
-        is_disturbed[i] = context_is_disturbed(&history->items[point->run], point->result);
-        disturbed += is_disturbed[i];
-    }
+    Point *points = track->history;
     const size_t count = track->history_count;
-    const bool is_lasting = count >= 2 && is_disturbed[count - 1] && is_disturbed[count - 2];
+    size_t disturbed = 0;
+    for (size_t i = 0; i < count; i++)
+        disturbed += points[i].is_disturbed;
+    const bool is_lasting = count >= 2 && points[count - 1].is_disturbed && points[count - 2].is_disturbed;
     if (disturbed == 0 || 2 * disturbed >= count || is_lasting)
         return;
     track->history_count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!is_disturbed[i])
-            track->history[track->history_count++] = track->history[i];
+        if (!points[i].is_disturbed)
+            points[track->history_count++] = points[i];
     }
 }
 
@@ -104,12 +101,12 @@ static void add_history(Arena *arena, Tracks *tracks, const Runs *history)
         for (size_t i = 0; i < run->result_count; i++) {
             Track *track = tracks_find(tracks, &run->results[i].series);
             if (track)
-                add_base_result(arena, track, &run->results[i], number);
+                add_base_result(arena, track, run, &run->results[i], number);
         }
     }
     for (size_t i = 0; i < tracks->count; i++) {
         reverse_history(&tracks->items[i]);
-        drop_disturbed_points(&tracks->items[i], history);
+        drop_disturbed_points(&tracks->items[i]);
     }
 }
 
@@ -139,7 +136,7 @@ static void add_paired_run(Arena *arena, Tracks *tracks, const Run *run)
         pair_result(track, &run->origin, base);
         if (track->history_count == 0 || track->is_history_paired) {
             track->is_history_paired = true;
-            append_point(arena, track, base, 0);
+            append_point(arena, track, (Point){.value = base->value, .result = base});
         }
     }
 }

@@ -4,8 +4,10 @@
 #include "regress/judge.h"
 
 typedef struct {
-    const Result *result; /* with a finite value */
-    size_t run;           /* its place in the evidence's history */
+    double value; /* finite */
+    bool is_disturbed;
+    const Result *result;
+    size_t run; /* its place in the evidence's history */
 } Point;
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
 
     Point *history; /* oldest first, at most JUDGE_HISTORY_POINTS */
     size_t history_count;
+
     bool is_history_paired;  /* there was none, so the paired base runs stand in for it */
     size_t shift;            /* the first point at an accepted new level; 0 if there is none */
     const Result *last_base; /* the newest, even if it failed or has only a digest; or NULL */
