@@ -40,7 +40,8 @@ static bool is_within(const Track *track, double accepted)
     const SeriesVerdict *verdict = &track->verdict;
     if (isnan(accepted) || isnan(verdict->change))
         return isnan(accepted) && isnan(verdict->change);
-    const double noise = isnan(verdict->noise) ? 0 : NOISE_ALLOWED * verdict->noise;
+    const double noise =
+        isnan(verdict->noise) ? 0 : fmin(NOISE_ALLOWED * verdict->noise, verdict->detectable);
     const double slack = (noise + (track_is_speed(track) ? TIMING_SLACK : ROUNDING)) * fabs(1 + accepted);
     if (track_is_two_sided(track))
         return verdict->change <= fmax(accepted, 0) + slack && verdict->change >= fmin(accepted, 0) - slack;

@@ -38,7 +38,9 @@ const char *context_disturbance(Arena *arena, const Run *run, const Result *resu
     const char *throttled = flag_of(run, result, CONTEXT_THROTTLED);
     const char *others = flag_of(run, result, CONTEXT_OTHER_PROCESSES);
     Strings parts = {0};
-    if (throttled)
+    if (text_equal(throttled, "true"))
+        strings_add(arena, &parts, "throttled");
+    else if (throttled)
         strings_add(arena, &parts, text_format(arena, "throttled: %s", throttled));
     if (others)
         strings_add(arena, &parts, text_format(arena, "other processes on the card: %s", others));

@@ -139,12 +139,19 @@ static void add_missing_of_suite(Arena *arena, const Evidence *evidence, Tracks 
     }
 }
 
+static bool speaks_for_whole_suite(const Runs *candidate, size_t number)
+{
+    const Run *run = &candidate->items[number];
+    return run->origin.shard_count <= 1 ||
+           (is_first_sibling(candidate, number) && next_absent_shard(candidate, run, 0) == 0);
+}
+
 void coverage_add_missing(Arena *arena, const Evidence *evidence, Tracks *tracks)
 {
     NameIndex done = {0};
     for (size_t i = 0; i < evidence->candidate.count; i++) {
         const Run *run = &evidence->candidate.items[i];
-        if (run->origin.kind == RUN_PAIRED || next_absent_shard(&evidence->candidate, run, 0) != 0)
+        if (run->origin.kind == RUN_PAIRED || !speaks_for_whole_suite(&evidence->candidate, i))
             continue;
         for (size_t k = 0; k < run->result_count; k++) {
             const char *testbed = run->results[k].series.testbed;

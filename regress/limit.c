@@ -19,13 +19,13 @@ struct Tuning {
  * has the histories and the method.
  */
 static const struct Tuning TUNINGS[] = {
-    {.threshold = 2.9,
+    {.threshold = 3.0,
      .series_power = 0.35,
      .handicap = 3,
      .spike_weight = 0.4,
      .extra_noise = 0.006,
      .overspend = 5},
-    {.threshold = 2.8,
+    {.threshold = 2.6,
      .series_power = 0.2,
      .handicap = 1,
      .spike_weight = 0.2,

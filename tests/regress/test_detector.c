@@ -113,6 +113,20 @@ static void peers_reveal_a_slowdown_smaller_than_the_machines_noise(void **state
     assert_int_equal(scene_series(scene, "b0").status, STATUS_REGRESSED);
 }
 
+static void speeding_up_its_twin_does_not_make_a_series_regress(void **state)
+{
+    Scene *scene = scene_new(*state, 12);
+    scene->noise = 0.03;
+    for (size_t i = 0; i < 60; i++) {
+        Result *results = scene_history(scene, 1)->results;
+        results[1].value = results[0].value * (1 + 0.001 * scene_uniform(scene));
+    }
+    scene->noise = 0;
+    for (int run = 0; run < 3; run++)
+        scene_run(scene, 1.01)->results[1].value = 0.95;
+    assert_int_equal(scene_outcome(scene), OUTCOME_PASS);
+}
+
 static void speeding_up_its_peers_does_not_make_a_series_regress(void **state)
 {
     Scene *scene = scene_new(*state, 20);
@@ -309,6 +323,7 @@ int main(void)
         arena_test(a_step_at_the_base_commit_is_not_blamed_but_named),
         arena_test(a_lone_spike_that_has_passed_excuses_nothing),
         arena_test(peers_reveal_a_slowdown_smaller_than_the_machines_noise),
+        arena_test(speeding_up_its_twin_does_not_make_a_series_regress),
         arena_test(speeding_up_its_peers_does_not_make_a_series_regress),
         arena_test(a_rerun_may_hold_only_the_suspects),
         arena_test(a_constant_catches_any_step_at_once),
