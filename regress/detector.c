@@ -18,7 +18,7 @@ enum {
 static const double STANDING_OUT = 2;
 
 /* A series that passes though it is this far from its level, in noise and outright, is owed a reason. */
-static const double NOTABLE_NOISE = 5;
+static const double NOTABLE_NOISE = 4;
 static const double NOTABLE_CHANGE = 0.02;
 
 /* One series under test. The arrays have an item for each of its runs. */
@@ -190,6 +190,26 @@ static bool is_notably_worse(const Trial *trial)
     return true;
 }
 
+/* A series far from its level passes only because the base was there lately, or because of the machine. */
+static const char *explain_notable(const Trial *trial)
+{
+    Arena *arena = trial->arena;
+    Track *track = trial->track;
+    const Model *model = trial->model;
+    const char *change = wording_change(arena, &track->series, track->verdict.baseline, track->verdict.value);
+    const double halfway = (model->raw.level + axis_position(&model->axis, track->verdict.value)) / 2;
+    track->is_excused = model->raw.worst_recent > halfway;
+    if (track->is_excused) {
+        const double recent = axis_value(&model->axis, model->raw.worst_recent);
+        return text_format(arena, "%s than its level, but a recent base run was already at %s", change,
+                           wording_value(arena, &track->series, recent, recent));
+    }
+    if (model->corrections[READING_CLOSE].shares[0] > model->raw.doubt)
+        return text_format(arena, "%s, but so are the series that move with it, as on a slow machine",
+                           change);
+    return text_format(arena, "%s, which is too little to be sure of; %s", change, describe_noise(trial));
+}
+
 static const char *explain_unchanged(const Trial *trial)
 {
     Arena *arena = trial->arena;
@@ -210,15 +230,8 @@ static const char *explain_unchanged(const Trial *trial)
                            wording_change(arena, &track->series, verdict->baseline, verdict->value),
                            verdict_percent(arena, min_effect));
 
-    const Profile *raw = &trial->model->raw;
-    track->is_excused =
-        is_notably_worse(trial) && raw->worst_recent > raw->level + NOTABLE_NOISE / 2 * raw->doubt;
-    if (track->is_excused) {
-        const double recent = axis_value(&trial->model->axis, raw->worst_recent);
-        return text_format(arena, "%s than its level, but a recent base run was already at %s",
-                           wording_change(arena, &track->series, verdict->baseline, verdict->value),
-                           wording_value(arena, &track->series, recent, recent));
-    }
+    if (is_notably_worse(trial))
+        return explain_notable(trial);
     return text_format(arena, "no clear change; %s", describe_noise(trial));
 }
 

@@ -2,16 +2,13 @@
 
 #include <math.h>
 
-/* The test, by how many runs must agree. */
 struct Tuning {
     double threshold;    /* in units of noise */
     double series_power; /* the threshold grows as the number of series to this power */
-    double
-        handicap; /* added to the threshold of the uncorrected test, which stands behind the corrected one */
-    double spike_weight; /* without reruns, only a series' past spikes tell a spike from a regression */
-    double extra_noise;
-
-    double overspend; /* of the false-alarm budget */
+    double handicap;     /* added to it where a run is judged as measured although its peers are there */
+    double spike_weight; /* with few runs, only a series' past spikes tell a spike from a regression */
+    double extra_noise;  /* no series is trusted to be quieter than this */
+    double overspend;    /* the false alarms that this gives, over the budget */
 };
 
 /*
@@ -19,24 +16,9 @@ struct Tuning {
  * has the histories and the method.
  */
 static const struct Tuning TUNINGS[] = {
-    {.threshold = 3.0,
-     .series_power = 0.35,
-     .handicap = 3,
-     .spike_weight = 0.4,
-     .extra_noise = 0.006,
-     .overspend = 5},
-    {.threshold = 2.6,
-     .series_power = 0.2,
-     .handicap = 1,
-     .spike_weight = 0.2,
-     .extra_noise = 0.003,
-     .overspend = 1},
-    {.threshold = 1.64,
-     .series_power = 0.2,
-     .handicap = 1,
-     .spike_weight = 0,
-     .extra_noise = 0.003,
-     .overspend = 1},
+    {3.0, 0.35, 3, 0.4, 0.006, 5}, /* one run decides */
+    {2.6, 0.2, 1, 0.2, 0.003, 1},  /* two must agree */
+    {1.64, 0.2, 1, 0, 0.003, 1},   /* three or more */
 };
 static const double TUNED_FALSE_ALARMS = 0.01;
 static const double TUNED_SERIES = 50;
