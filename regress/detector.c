@@ -159,9 +159,10 @@ static void conclude_streak(const Trial *trial, const Streak *streak)
     const char *what =
         is_odd ? "fell behind the series that usually move with it" : describe_change(trial, streak);
     const char *sides = track_is_two_sided(track) ? "; a change either way counts" : "";
-    const char *context = streak_describe_context(arena, track, streak);
-    const char *reason = text_format(arena, "%s %s; %s%s%s", what, streak_describe_runs(arena, streak),
-                                     describe_noise(trial), sides, context);
+    const char *context = streak_describe_disturbance(arena, track, streak);
+    const char *runner = streak->blames_runner ? "; but nearly everything was slower on this runner" : "";
+    const char *reason = text_format(arena, "%s %s; %s%s%s%s", what, streak_describe_runs(arena, streak),
+                                     describe_noise(trial), sides, context, runner);
     if (!track_conclude(track, streak->status, reason))
         return;
     track->needs_other_runner = streak->blames_runner;

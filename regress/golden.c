@@ -28,7 +28,7 @@ static void judge_track(Arena *arena, const Policy *policy, Track *track, const 
     track_set_baseline(track, isfinite(finding->expected) ? finding->expected : NAN);
     track_conclude(track, streak.status,
                    text_format(arena, "%s%s", finding->reason,
-                               is_bad ? streak_describe_context(arena, track, &streak) : ""));
+                               is_bad ? streak_describe_disturbance(arena, track, &streak) : ""));
 }
 
 /* Golden results by their name without the testbed, and by their metric alone. */

@@ -128,21 +128,29 @@ static int exit_code_of(const Evidence *evidence, Outcome outcome)
     return outcome == OUTCOME_FAIL ? EXIT_FAILED : EXIT_PASSED;
 }
 
+/* Where the base was measured beside the PR, that is drawn instead of the history, as it is the baseline. */
 static void add_trend(Arena *arena, const Track *track, SeriesVerdict *verdict)
 {
     const bool stands_out = verdict->status <= STATUS_IMPROVED || track->is_excused;
     if (!stands_out || track->history_count == 0 || !track_has_values(track))
         return;
-    const size_t points = track->history_count < TREND_POINTS ? track->history_count : TREND_POINTS;
-    const size_t runs = track->run_count < TREND_POINTS ? track->run_count : TREND_POINTS;
-    double *trend = arena_array(arena, points + runs, sizeof *trend);
-    for (size_t i = 0; i < points; i++)
-        trend[i] = track->history[track->history_count - points + i].value;
-    for (size_t i = 0; i < runs; i++)
-        trend[points + i] = track->runs[track->run_count - runs + i].result->value;
+    const size_t first_run = track->run_count > TREND_POINTS ? track->run_count - TREND_POINTS : 0;
+    size_t first_point = track->history_count > TREND_POINTS ? track->history_count - TREND_POINTS : 0;
+    double *trend = arena_array(arena, TREND_POINTS + track->run_count, sizeof *trend);
+    size_t count = 0;
+    for (size_t i = first_run; i < track->run_count; i++) {
+        if (track->runs[i].paired) {
+            trend[count++] = track->runs[i].paired->value;
+            first_point = track->history_count;
+        }
+    }
+    for (size_t i = first_point; i < track->history_count; i++)
+        trend[count++] = track->history[i].value;
+    verdict->trend_history_count = count;
+    for (size_t i = first_run; i < track->run_count; i++)
+        trend[count++] = track->runs[i].result->value;
     verdict->trend = trend;
-    verdict->trend_history_count = points;
-    verdict->trend_count = points + runs;
+    verdict->trend_count = count;
 }
 
 typedef struct {

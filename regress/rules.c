@@ -48,7 +48,7 @@ static const char *describe_breach(Arena *arena, const Track *track, const Look 
     const Measurement *run = &track->runs[shown];
     const double baseline = run->paired ? run->paired->value : track->verdict.baseline;
     const char *change = wording_change(arena, &track->series, baseline, run->result->value);
-    const char *context = streak_describe_context(arena, track, streak);
+    const char *context = streak_describe_disturbance(arena, track, streak);
     if (looks[shown].is_decisive)
         return text_format(arena, "%s, beyond the tolerance of %s%s", change,
                            rules_describe_tolerance(arena, track, tolerance), context);
@@ -112,7 +112,7 @@ static void check_bound(Arena *arena, const Policy *policy, Track *track, double
     const char *reason =
         text_format(arena, "%s %s of %s%s", wording_value(arena, &track->series, value, bound), relation,
                     wording_value(arena, &track->series, bound, value),
-                    is_broken ? streak_describe_context(arena, track, &streak) : "");
+                    is_broken ? streak_describe_disturbance(arena, track, &streak) : "");
     track->is_judged = true;
     track_conclude(track, streak.status, reason);
 }

@@ -62,7 +62,7 @@ const char *streak_describe_runs(Arena *arena, const Streak *streak)
     return streak->count == 1 ? "in 1 run" : text_format(arena, "in each of %zu runs", streak->count);
 }
 
-const char *streak_describe_context(Arena *arena, const Track *track, const Streak *streak)
+const char *streak_describe_disturbance(Arena *arena, const Track *track, const Streak *streak)
 {
     Buffer text = buffer_new(arena);
     const char *disturbance = NULL;
@@ -76,8 +76,5 @@ const char *streak_describe_context(Arena *arena, const Track *track, const Stre
                       disturbance);
     else if (disturbed > 0)
         buffer_format(&text, "; %zu of them disturbed (%s)", disturbed, disturbance);
-    if (streak->blames_runner)
-        buffer_format(&text, "; but nearly everything was slower on runner %s",
-                      context_runner(track->runs[streak->first].run));
     return text.data;
 }

@@ -29,6 +29,8 @@ typedef struct {
  */
 Streak streak_decide(const Track *track, const Look *looks, int max_runs, bool is_fixed_rule);
 
-/* What to add to a reason: how many runs, the disturbance and the runner, each where it matters. */
+/* "in each of 3 runs" */
 const char *streak_describe_runs(Arena *arena, const Streak *streak);
-const char *streak_describe_context(Arena *arena, const Track *track, const Streak *streak);
+
+/* A clause to end a reason with, or "" if none of the runs was disturbed. */
+const char *streak_describe_disturbance(Arena *arena, const Track *track, const Streak *streak);

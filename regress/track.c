@@ -162,6 +162,16 @@ static double median_of_runs(Arena *arena, const Track *track)
     return quantile_in_place(values, track->run_count, 0.5);
 }
 
+static void begin_verdict(Arena *arena, Track *track)
+{
+    if (track->last_base && track->last_base->series.better != BETTER_NONE)
+        track->series.better = track->last_base->series.better;
+    track->verdict.series = track->series;
+    track->verdict.points = track->history_count;
+    track->verdict.runs = (int)track->run_count;
+    track->verdict.value = track_has_values(track) ? median_of_runs(arena, track) : NAN;
+}
+
 Tracks tracks_gather(Arena *arena, const Evidence *evidence)
 {
     Tracks tracks = {.index = series_index_new(arena)};
@@ -176,19 +186,12 @@ Tracks tracks_gather(Arena *arena, const Evidence *evidence)
             add_paired_run(arena, &tracks, &candidate->items[i]);
     }
     for (size_t i = 0; i < evidence->shift_count; i++) {
-        Track *track = tracks_find(&tracks, &evidence->shifts[i].series);
-        if (track)
-            mark_shift(track, &evidence->history, evidence->shifts[i].commit);
+        size_t number = 0;
+        if (series_index_find(&tracks.index, &evidence->shifts[i].series, &number))
+            mark_shift(&tracks.items[number], &evidence->history, evidence->shifts[i].commit);
     }
-    for (size_t i = 0; i < tracks.count; i++) {
-        Track *track = &tracks.items[i];
-        if (track->last_base && track->last_base->series.better != BETTER_NONE)
-            track->series.better = track->last_base->series.better;
-        track->verdict.series = track->series;
-        track->verdict.points = track->history_count;
-        track->verdict.runs = (int)track->run_count;
-        track->verdict.value = track_has_values(track) ? median_of_runs(arena, track) : NAN;
-    }
+    for (size_t i = 0; i < tracks.count; i++)
+        begin_verdict(arena, &tracks.items[i]);
     return tracks;
 }
 

@@ -31,14 +31,14 @@ static double bell(Scene *scene)
 
 static Run measure(Scene *scene, RunKind kind)
 {
-    Run run = {.origin.kind = kind};
+    Run run = {.origin.kind = kind, .result_count = scene->series};
+    run.results = arena_array(scene->arena, scene->series, sizeof *run.results);
     const double machine = scene->machine_noise * bell(scene);
     for (size_t i = 0; i < scene->series; i++) {
-        const Result result = {
+        run.results[i] = (Result){
             .series = {DEFAULT_TESTBED, text_format(scene->arena, "b%zu", i), {0}, "time", "s", BETTER_LOWER},
             .value = exp(machine + scene->noise * bell(scene)),
         };
-        run_add_result(scene->arena, &run, &result);
     }
     return run;
 }
@@ -46,12 +46,13 @@ static Run measure(Scene *scene, RunKind kind)
 Run *scene_history(Scene *scene, size_t commits)
 {
     Runs *history = &scene->evidence.history;
+    Run *last = NULL;
     for (size_t i = 0; i < commits; i++) {
         Run run = measure(scene, RUN_BASE);
         run.origin.commit = text_format(scene->arena, "c%zu", history->count);
-        runs_add(scene->arena, history, &run);
+        last = runs_add(scene->arena, history, &run);
     }
-    return &history->items[history->count - 1];
+    return last;
 }
 
 Run *scene_run(Scene *scene, double factor)

@@ -1,5 +1,7 @@
 /* What must hold of any evidence, tried on seeded random scenes that are near the thresholds. */
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "tests/regress/scene.h"
 #include "tests/unit.h"
@@ -158,6 +160,28 @@ static void further_clean_runs_never_lift_a_fail(void **state)
     assert_true(failures >= 5);
 }
 
+static void extreme_values_get_a_verdict_with_a_reason(void **state)
+{
+    static const double EXTREMES[] = {0, -0.0, -1, 5e-324, 1e-300, 1e300, DBL_MAX, -DBL_MAX};
+    for (uint64_t seed = 1; seed <= SCENES; seed++) {
+        Scene *scene = random_scene(*state, seed);
+        for (int i = 0; i < 30; i++) {
+            const Runs *runs = i % 4 == 0 ? &scene->evidence.candidate : &scene->evidence.history;
+            Run *run = &runs->items[pick(scene, runs->count)];
+            run->results[pick(scene, run->result_count)].value =
+                EXTREMES[pick(scene, sizeof EXTREMES / sizeof *EXTREMES)];
+        }
+        scene_rule(scene, "b1")->min_effect = 0.05;
+        scene_rule(scene, "b2")->tolerance = 0.05;
+        const Verdict verdict = scene_judge(scene);
+        for (size_t i = 0; i < verdict.series_count; i++) {
+            const char *reason = verdict.series[i].reason;
+            assert_true(*reason && !strstr(reason, "nan") && !strstr(reason, "inf%"));
+            assert_true(isfinite(verdict.series[i].baseline) && isfinite(verdict.series[i].value));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +191,7 @@ int main(void)
         arena_test(worsening_a_whole_run_never_improves_the_verdict),
         arena_test(worsening_a_series_never_improves_the_verdict),
         arena_test(further_clean_runs_never_lift_a_fail),
+        arena_test(extreme_values_get_a_verdict_with_a_reason),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
