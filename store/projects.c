@@ -50,6 +50,27 @@ bool project_lock(const Project *project, Error *error)
     return query_run(&query, error);
 }
 
+bool project_settings(const Project *project, ProjectSettings *settings, Error *error)
+{
+    *settings = (ProjectSettings){0};
+    Query query = project_query(project, "project_settings");
+    if (!query_run(&query, error))
+        return false;
+    if (query_next(&query)) {
+        settings->is_public = query_bool(&query);
+        settings->repo = query_string(&query);
+    }
+    return true;
+}
+
+bool project_change_settings(const Project *project, const ProjectSettings *settings, Error *error)
+{
+    Query query = project_query(project, "update_project_settings");
+    query_bind_bool(&query, settings->is_public);
+    query_bind_text(&query, settings->repo);
+    return query_run(&query, error);
+}
+
 bool project_add_config(const Project *project, const char *text, int64_t *id, Error *error)
 {
     const char *key = key_of_text(project->arena, text);

@@ -24,6 +24,14 @@ Query project_query(const Project *project, const char *name);
  */
 bool project_lock(const Project *project, Error *error);
 
+typedef struct {
+    bool is_public;   /* a server lets anyone read it */
+    const char *repo; /* where a server posts its verdicts, or NULL */
+} ProjectSettings;
+
+bool project_settings(const Project *project, ProjectSettings *settings, Error *error);
+bool project_change_settings(const Project *project, const ProjectSettings *settings, Error *error);
+
 /* All zero when there is none. */
 typedef struct {
     int64_t id;

@@ -35,7 +35,7 @@ static Runs prepare_arrivals(Writer *writer, const Upload *upload)
 {
     Arena *arena = writer->project->arena;
     Runs runs = {arena_copy(arena, upload->runs.items, upload->runs.count, sizeof(Run)), upload->runs.count};
-    Timestamp now = timestamp_now();
+    Timestamp default_time = upload->default_time ? upload->default_time : timestamp_now();
     writer->arrivals = arena_array(arena, runs.count, sizeof(Arrival));
     for (size_t i = 0; i < runs.count; i++) {
         Arrival *arrival = &writer->arrivals[i];
@@ -43,7 +43,7 @@ static Runs prepare_arrivals(Writer *writer, const Upload *upload)
         arrival->content_key = key_of_content(arena, arrival->run);
         arrival->key = choose_key(arena, upload, arrival->run, arrival->content_key);
         if (arrival->run->origin.time == 0)
-            arrival->run->origin.time = now;
+            arrival->run->origin.time = default_time;
     }
     return runs;
 }

@@ -7,9 +7,10 @@
 typedef struct {
     Runs runs; /* all of one kind, each with its commits */
     bool is_history;
-    const char *key;    /* --run-key, or NULL for the default */
-    const char *config; /* the benchgate.yml that came with them, or NULL */
-    Ancestry ancestry;  /* of a base run's commit, or of a PR's base */
+    const char *key;        /* --run-key, or NULL for the default */
+    const char *config;     /* the benchgate.yml that came with them, or NULL */
+    Timestamp default_time; /* of runs that have none; no part of their key. 0 for now */
+    Ancestry ancestry;      /* of a base run's commit, or of a PR's base */
 } Upload;
 
 typedef struct {
@@ -19,6 +20,6 @@ typedef struct {
     int64_t last_run_id;
 } Receipt;
 
-/* A run without a time gets the present one. A key that is already another run's is refused. */
+/* A key that is already another run's is refused. */
 bool runs_write(const Project *project, const Upload *upload, Receipt *receipt, Notes *warnings,
                 Error *error);

@@ -158,9 +158,26 @@ void store_close(Store *store)
     free(store);
 }
 
-bool store_is_usable(const Store *store)
+bool store_is_usable(Store *store)
 {
+    /* Without blocking, this meets the farewell of a server that has gone away, and then the closed socket.
+     */
+    for (int read = 0; read < 2; read++) {
+        if (!PQconsumeInput(store->connection))
+            return false;
+    }
     return PQtransactionStatus(store->connection) == PQTRANS_IDLE;
+}
+
+bool store_ping(Arena *arena, Store *store, Error *error)
+{
+    Query query = query_new(arena, store, "ping");
+    if (!query_run(&query, error))
+        return false;
+    if (query_next(&query) && query_bool(&query))
+        return true;
+    error_set(error, ERROR_UNAVAILABLE, "the database is a standby");
+    return error_hint(error, "connect to the primary");
 }
 
 bool store_begin(Arena *arena, Store *store, Error *error)

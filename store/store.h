@@ -15,7 +15,10 @@ bool store_open(const char *url, Store **store, Error *error);
 void store_close(Store *store); /* accepts NULL */
 
 /* False once the connection is lost or is left inside a transaction: close it and open another. */
-bool store_is_usable(const Store *store);
+bool store_is_usable(Store *store);
+
+/* Fails unless the database answers, and can take writes. */
+bool store_ping(Arena *arena, Store *store, Error *error);
 
 /* What a commit acknowledges is on disk, whatever the server's default for synchronous_commit. */
 bool store_begin(Arena *arena, Store *store, Error *error);

@@ -1,31 +1,20 @@
 #include "app/cli/client.h"
 
+#include <math.h>
+#include <sodium.h>
+
 #include "app/workflows/console.h"
-#include "store/embedded/cluster.h"
+#include "lib/sys/process.h"
 #include "store/migrate.h"
 
-static bool connect_embedded(Client *client, Error *error)
-{
-    int version;
-    if (!cluster_open(client->arena, client->destination.home, &client->store, &client->embedded_url,
-                      error) ||
-        !migrate_find_version(client->arena, client->store, &version, error))
-        return false;
-    return version == migrate_newest_version() ||
-           migrate_apply(client->arena, client->store, &version, error);
-}
+static const double FIRST_WAIT_SECONDS = 0.25;
+static const double LONGEST_WAIT_SECONDS = 15;
 
-bool client_connect(Client *client, Error *error)
+bool client_require_database(const Client *client, Error *error)
 {
-    const Destination *destination = &client->destination;
-    if (client->store && store_is_usable(client->store))
+    if (client->database.url || client->database.home)
         return true;
-    client_close(client);
-    if (destination->database_url)
-        return store_open(destination->database_url, &client->store, error);
-    if (destination->home)
-        return connect_embedded(client, error);
-    if (destination->server_url) {
+    if (client->remote.url) {
         error_set(error, ERROR_USAGE, "this command needs the database itself, and --url names a server");
         return error_hint(error, "run it with --db, where the server runs");
     }
@@ -34,17 +23,58 @@ bool client_connect(Client *client, Error *error)
     return error_hint(error, "set BENCHGATE_URL or BENCHGATE_DB, or BENCHGATE_HOME to a folder that is kept");
 }
 
+bool client_connect(Client *client, Error *error)
+{
+    if (client->store && store_is_usable(client->store))
+        return true;
+    client_close(client);
+    return client_require_database(client, error) &&
+           database_open(client->arena, &client->database, &client->store, &client->database_url, error);
+}
+
 static bool call_in_process(Client *client, const Operation *operation, const Request *request,
                             Response *response, Error *error)
 {
     if (operation->access != ACCESS_NONE && !client_connect(client, error))
         return false;
     bool needs_schema = operation->access == ACCESS_READ || operation->access == ACCESS_WRITE;
-    if (needs_schema && !client->destination.home &&
-        !migrate_require_newest(client->arena, client->store, error))
+    if (needs_schema && client->database.url && !migrate_require_newest(client->arena, client->store, error))
         return false;
     Session session = {.store = client->store, .scope = SCOPE_ADMIN};
     return operation_run(client->arena, operation, &session, request, response, error);
+}
+
+/* Half of it is random, so that the jobs that an outage stopped do not all come back at one moment. */
+static double wait_before(int attempt)
+{
+    double wait = fmin(ldexp(FIRST_WAIT_SECONDS, attempt), LONGEST_WAIT_SECONDS);
+    return wait * (0.5 + 0.5 * randombytes_random() / UINT32_MAX);
+}
+
+static bool call_patiently(Client *client, const Operation *operation, const Request *request,
+                           Response *response, Error *error)
+{
+    /* Starting the embedded database has already waited for it. */
+    bool may_retry = operation->is_repeatable && !client->database.home;
+    double deadline = 0;
+    for (int attempt = 0;; attempt++) {
+        double asked_wait = 0;
+        bool ok = client->remote.url && operation->route
+                      ? remote_call(client->arena, &client->remote, operation, request, response, &asked_wait,
+                                    error)
+                      : call_in_process(client, operation, request, response, error);
+        if (ok || !may_retry || error->kind != ERROR_UNAVAILABLE)
+            return ok;
+
+        if (attempt == 0)
+            deadline = process_clock() + client->patience_seconds;
+        double left = deadline - process_clock();
+        if (left <= 0)
+            return false;
+        if (attempt == 0)
+            console_progress("%s; trying again for %.0f s", error->message, client->patience_seconds);
+        process_sleep(fmin(fmax(asked_wait, wait_before(attempt)), left));
+    }
 }
 
 bool client_call(Client *client, const char *name, const Request *request, Response *response, Error *error)
@@ -52,10 +82,20 @@ bool client_call(Client *client, const char *name, const Request *request, Respo
     const Operation *operation = operation_find(name);
     Request sent = *request;
     sent.arguments = arguments_for_request(client->arena, &request->arguments, operation->options);
-    if (!call_in_process(client, operation, &sent, response, error))
+
+    /* Checked here as well, since writing JSON for a server would mend bad text and so hide it. */
+    if (!arguments_check(client->arena, &sent.arguments, operation->options, error) ||
+        !call_patiently(client, operation, &sent, response, error))
         return false;
     console_warnings(&response->warnings);
     return true;
+}
+
+bool client_call_json(Client *client, const char *operation, const Request *request, Response *response,
+                      const cJSON **reply, Error *error)
+{
+    return client_call(client, operation, request, response, error) &&
+           json_parse(client->arena, buffer_bytes(&response->body), reply, error);
 }
 
 void client_close(Client *client)

@@ -1,27 +1,33 @@
 /* The command line's one way to an operation: in this process, or through a server. */
 #pragma once
 
-#include "app/ops/operation.h"
+#include "app/cli/remote.h"
+#include "app/workflows/database.h"
+#include "lib/codec/json.h"
 
-/* Exactly one of the three is set, or none under CI, where none may be assumed. */
-typedef struct {
-    const char *server_url;
-    const char *database_url;
-    const char *home; /* of the embedded database */
-} Destination;
-
+/* Either `remote.url` or one of `database` is set; or none under CI, where none may be assumed. */
 typedef struct {
     Arena *arena;
-    Destination destination;
+    Remote remote;
+    Database database;
+    double patience_seconds; /* for retrying an operation that may be repeated */
+
     Store *store; /* opened by the first call that needs it */
-    const char *embedded_url;
+    const char *database_url;
 } Client;
 
 /* Runs the operation of this name, and prints its warnings. */
 bool client_call(Client *client, const char *operation, const Request *request, Response *response,
                  Error *error);
 
-/* Opens `store`. The embedded database is started and migrated as needed; any other is left as it is. */
+/* Likewise, and parses the response. */
+bool client_call_json(Client *client, const char *operation, const Request *request, Response *response,
+                      const cJSON **reply, Error *error);
+
+/* Fails unless a database is named, as opposed to a server or nothing. */
+bool client_require_database(const Client *client, Error *error);
+
+/* Opens `store`. */
 bool client_connect(Client *client, Error *error);
 
 void client_close(Client *client);

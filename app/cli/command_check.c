@@ -1,11 +1,10 @@
 /* `check` and `accept`: the two commands that end in a stored verdict, and may tell the code host. */
 #include "app/cli/shipment.h"
 #include "app/cli/verdict_output.h"
-#include "app/ops/waivers.h"
+#include "app/ops/directives.h"
 #include "app/workflows/console.h"
 #include "app/workflows/publish.h"
 #include "app/workflows/rerun.h"
-#include "lib/codec/json.h"
 #include "lib/sys/process.h"
 
 typedef struct {
@@ -23,8 +22,7 @@ static bool fetch_skip_label(Invocation *invocation, const char *base_branch, co
     Response response;
     const cJSON *reply;
     Config config;
-    if (!client_call(&invocation->client, "config", &request, &response, error) ||
-        !json_parse(arena, buffer_bytes(&response.body), &reply, error) ||
+    if (!client_call_json(&invocation->client, "config", &request, &response, &reply, error) ||
         !config_parse(arena, CONFIG_FILE_NAME, json_string(reply, "text"), &config, error))
         return false;
     *label = config.policy.skip_label;
@@ -46,14 +44,28 @@ static bool add_directives(Check *check, Error *error)
     Notes notes = {0};
     Error failure;
     if (host_read_directives(arena, &shipment->host, origin->pr, label, &directives, &notes, &failure)) {
-        arguments_set(arena, &check->request.arguments, "directives",
-                      waivers_write_directives(arena, &directives));
+        arguments_set(arena, &check->request.arguments, "directives", directives_write(arena, &directives));
     } else {
         error_prefix(&failure, "cannot look for requests to skip or accept");
         console_error_as_warning(&failure);
     }
     console_warnings(&notes);
     return true;
+}
+
+/* A job with a token of the code host posts the verdict itself. One without asks the server to. */
+static bool server_publishes(const Invocation *invocation)
+{
+    HostAddress host;
+    Error no_host;
+    return invocation_switch(invocation, "comment") && invocation->client.remote.url &&
+           !shipment_find_host(invocation, &host, &no_host);
+}
+
+static void choose_publisher(const Invocation *invocation, Request *request)
+{
+    arguments_set(invocation->arena, &request->arguments, "comment",
+                  server_publishes(invocation) ? "1" : NULL);
 }
 
 static bool prepare_request(Check *check, Error *error)
@@ -75,13 +87,14 @@ static bool prepare_request(Check *check, Error *error)
         arguments_set(invocation->arena, &check->request.arguments, "config_text", NULL);
     arguments_add(invocation->arena, &check->request.arguments, "golden_text",
                   arguments_text(&shipment->request.arguments, "golden_text"));
+    choose_publisher(invocation, &check->request);
     return add_directives(check, error);
 }
 
 /* A host's failure never changes the verdict. */
 static void publish_if_asked(const Invocation *invocation, const Verdict *verdict, const char *branch)
 {
-    if (!invocation_switch(invocation, "comment"))
+    if (!invocation_switch(invocation, "comment") || server_publishes(invocation))
         return;
     HostAddress host;
     Notes notes = {0};
@@ -167,6 +180,8 @@ bool command_accept(Invocation *invocation, Error *error)
                       strings_join(arena, &invocation->line.operands, " "));
     if (!invocation_text(invocation, "by"))
         arguments_set(arena, &request.arguments, "by", process_user_name(arena));
+
+    choose_publisher(invocation, &request);
 
     Verdict verdict;
     if (!add_detected_subject(invocation, &request, error) ||

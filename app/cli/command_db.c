@@ -1,52 +1,50 @@
 #include "app/cli/invocation.h"
 #include "app/workflows/console.h"
-#include "lib/codec/json.h"
 #include "lib/core/json_writer.h"
+#include "store/backup.h"
 #include "store/embedded/cluster.h"
 
-static bool require_embedded(Invocation *invocation, Error *error)
+static bool require_embedded(const Invocation *invocation, Error *error)
 {
-    const Destination *destination = &invocation->client.destination;
-    if (destination->home)
-        return true;
-    if (!destination->database_url && !destination->server_url)
-        return client_connect(&invocation->client, error); /* fails, and says why */
+    const Client *client = &invocation->client;
+    if (!client->database.url && !client->remote.url)
+        return client_require_database(client, error);
     error_set(error, ERROR_USAGE, "'%s' is for the embedded database, and another is named",
               invocation->line.command->name);
     return error_hint(error, "leave out --db and --url, and unset BENCHGATE_DB and BENCHGATE_URL");
+}
+
+static void print_json_member(Arena *arena, const char *key, const char *value)
+{
+    Buffer out = buffer_new(arena);
+    JsonWriter json = json_writer_new(&out, 0);
+    json_begin_object(&json, NULL);
+    json_write_string(&json, key, value);
+    json_end_document(&json);
+    console_print(buffer_bytes(&out));
 }
 
 bool command_db_url(Invocation *invocation, Error *error)
 {
     if (!require_embedded(invocation, error) || !client_connect(&invocation->client, error))
         return false;
-    Buffer out = buffer_new(invocation->arena);
-    if (invocation_switch(invocation, "json")) {
-        JsonWriter json = json_writer_new(&out, 0);
-        json_write_pairs(&json, NULL, &(Pairs){&(Pair){"url", invocation->client.embedded_url}, 1});
-    } else {
-        buffer_add(&out, invocation->client.embedded_url);
-    }
-    console_printf("%s\n", out.data);
+    if (invocation_switch(invocation, "json"))
+        print_json_member(invocation->arena, "url", invocation->client.database_url);
+    else
+        console_printf("%s\n", invocation->client.database_url);
     return true;
 }
 
 bool command_db_migrate(Invocation *invocation, Error *error)
 {
-    Request request = invocation_request(invocation);
-    Response response;
     const cJSON *reply;
-    if (!client_call(&invocation->client, "migrate", &request, &response, error) ||
-        !json_parse(invocation->arena, buffer_bytes(&response.body), &reply, error))
+    if (!invocation_call(invocation, "migrate", &reply, error))
         return false;
-
     intmax_t previous = json_integer(reply, "previous_version");
     intmax_t version = json_integer(reply, "version");
-    if (invocation_switch(invocation, "json"))
-        console_print(buffer_bytes(&response.body));
-    else if (previous == version)
+    if (reply && previous == version)
         console_printf("the schema is up to date, at version %jd\n", version);
-    else
+    else if (reply)
         console_printf("migrated the schema from version %jd to %jd\n", previous, version);
     return true;
 }
@@ -55,12 +53,55 @@ bool command_db_stop(Invocation *invocation, Error *error)
 {
     bool was_running;
     if (!require_embedded(invocation, error) ||
-        !cluster_stop(invocation->arena, invocation->client.destination.home, &was_running, error))
+        !cluster_stop(invocation->arena, invocation->client.database.home, &was_running, error))
         return false;
     if (invocation_switch(invocation, "json"))
         console_printf("{\"stopped\": %s}\n", was_running ? "true" : "false");
     else
         console_printf("%s\n", was_running ? "stopped the embedded database"
                                            : "the embedded database was not running");
+    return true;
+}
+
+static bool copy_store(Invocation *invocation, bool (*copy)(Arena *, Store *, const char *, Error *),
+                       const char *done, Error *error)
+{
+    if (invocation->line.operands.count != 1)
+        return invocation_lacks(invocation, "one file", error);
+    const char *path = invocation->line.operands.items[0];
+    if (!client_connect(&invocation->client, error) ||
+        !copy(invocation->arena, invocation->client.store, path, error))
+        return false;
+    if (invocation_switch(invocation, "json"))
+        print_json_member(invocation->arena, "file", path);
+    else
+        console_printf("%s '%s'\n", done, text_printable(invocation->arena, path));
+    return true;
+}
+
+bool command_db_backup(Invocation *invocation, Error *error)
+{
+    return copy_store(invocation, backup_write, "backed up every project to", error);
+}
+
+bool command_db_restore(Invocation *invocation, Error *error)
+{
+    return copy_store(invocation, backup_restore, "restored every project from", error);
+}
+
+bool command_db_prune(Invocation *invocation, Error *error)
+{
+    const cJSON *reply;
+    if (!invocation_call(invocation, "prune", &reply, error))
+        return false;
+    if (!reply)
+        return true;
+    bool is_applied = json_is_true(reply, "applied");
+    console_printf("%s %jd PR runs, %jd checks, and the samples of %jd results\n",
+                   is_applied ? "deleted" : "would delete", (intmax_t)json_integer(reply, "pr_runs"),
+                   (intmax_t)json_integer(reply, "checks"),
+                   (intmax_t)json_integer(reply, "results_with_samples"));
+    if (!is_applied)
+        console_printf("this was a dry run; add --apply to delete them\n");
     return true;
 }

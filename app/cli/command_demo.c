@@ -47,7 +47,16 @@ static bool type_command(const Demo *demo, bool is_shown, const char *words, con
 
 static bool measure_history(const Demo *demo, Error *error)
 {
-    console_printf("1. A history: %d commits on main, each measured now.\n\n", HISTORY_COMMITS);
+    /* A machine that is not kept for benchmarks can slow down by a third for seconds on end. */
+    static const char config[] =
+        "policy:\n"
+        "  rules:\n"
+        "    - {match: {benchmark: \"*\"}, min_effect: 50%}  # this machine may be busy\n";
+    const char *path = text_format(demo->arena, "%s/" CONFIG_FILE_NAME, demo->folder);
+    if (!file_write(demo->arena, path, text_bytes(config), error))
+        return false;
+    console_printf("1. A history: %d commits on main, each measured now.\n\n$ cat " CONFIG_FILE_NAME "\n%s",
+                   HISTORY_COMMITS, config);
     for (int commit = 1; commit <= HISTORY_COMMITS; commit++) {
         const char *words = text_format(
             demo->arena,
@@ -134,15 +143,15 @@ static bool is_passed_on(const char *variable)
 static Pairs demo_environment(const Invocation *invocation, const char *project, const char *home)
 {
     Arena *arena = invocation->arena;
-    const Destination *destination = &invocation->client.destination;
+    const Client *client = &invocation->client;
     Pairs environment = {0};
     for (size_t i = 0; i < invocation->environment.count; i++) {
         if (!is_passed_on(invocation->environment.items[i].key))
             pairs_set(arena, &environment, invocation->environment.items[i].key, NULL);
     }
     pairs_set(arena, &environment, "BENCHGATE_PROJECT", project);
-    pairs_set(arena, &environment, "BENCHGATE_URL", destination->server_url);
-    pairs_set(arena, &environment, "BENCHGATE_DB", destination->database_url);
+    pairs_set(arena, &environment, "BENCHGATE_URL", client->remote.url);
+    pairs_set(arena, &environment, "BENCHGATE_DB", client->database.url);
     pairs_set(arena, &environment, "BENCHGATE_HOME", home);
     return environment;
 }
@@ -150,7 +159,7 @@ static Pairs demo_environment(const Invocation *invocation, const char *project,
 bool command_demo(Invocation *invocation, Error *error)
 {
     Arena *arena = invocation->arena;
-    const Destination *destination = &invocation->client.destination;
+    const Client *client = &invocation->client;
     Demo demo = {.arena = arena, .program = process_program(arena)};
     if (!file_make_temporary_folder(arena, &demo.folder, error))
         return false;
@@ -160,7 +169,7 @@ bool command_demo(Invocation *invocation, Error *error)
     const char *home = kept_home ? file_absolute_path(arena, kept_home) : demo.folder;
     demo.environment = demo_environment(invocation, project, home);
     bool ok = tell_story(&demo, error);
-    if (ok && (kept_home || destination->server_url || destination->database_url))
+    if (ok && (kept_home || client->remote.url || client->database.url))
         console_printf("\nAll of it is kept in the project '%s'.\n", project);
 
     Error cleanup_error;

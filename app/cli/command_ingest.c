@@ -1,6 +1,8 @@
 #include "app/cli/shipment.h"
 #include "app/ops/upload.h"
 #include "app/workflows/console.h"
+#include "app/workflows/spool.h"
+#include "lib/sys/file.h"
 
 static const char *plural(size_t count)
 {
@@ -26,8 +28,67 @@ static void write_sentence(Buffer *out, const Shipment *shipment)
     buffer_format(out, "%s\n", text_printable(arena, line.data));
 }
 
+static bool send_spooled_file(Invocation *invocation, const char *path, Receipt *receipt, Error *error)
+{
+    Request request;
+    Response response;
+    const cJSON *reply;
+    if (!spool_load(invocation->arena, path, &request, error) ||
+        !client_call_json(&invocation->client, "ingest", &request, &response, &reply, error))
+        return error_prefix(error, "%s", path);
+    shipment_count_receipt(receipt, reply);
+    return file_remove_tree(path, error);
+}
+
+static bool list_spooled_files(const Invocation *invocation, Strings *paths, Error *error)
+{
+    const Strings *operands = &invocation->line.operands;
+    if (operands->count == 0)
+        return spool_list(invocation->arena, invocation->spool_folder, paths, error);
+    for (size_t i = 0; i < operands->count; i++) {
+        if (!file_is_folder(operands->items[i]))
+            strings_add(invocation->arena, paths, operands->items[i]);
+        else if (!spool_list(invocation->arena, operands->items[i], paths, error))
+            return false;
+    }
+    return true;
+}
+
+/* A file goes only once it is stored. One that is refused stays, and does not hold up the others. */
+static bool send_spool(Invocation *invocation, Error *error)
+{
+    Strings paths = {0};
+    if (!list_spooled_files(invocation, &paths, error))
+        return false;
+    Receipt receipt = {0};
+    size_t sent = 0;
+    for (size_t i = 0; i < paths.count; i++) {
+        if (send_spooled_file(invocation, paths.items[i], &receipt, error)) {
+            sent++;
+            continue;
+        }
+        console_error(error);
+        if (error->kind == ERROR_UNAVAILABLE)
+            break;
+    }
+
+    size_t left = paths.count - sent;
+    if (invocation_switch(invocation, "json"))
+        console_printf("{\"runs\": %zu, \"results\": %zu, \"already_stored\": %zu, \"files_left\": %zu}\n",
+                       receipt.stored_runs, receipt.stored_results, receipt.repeated_runs, left);
+    else
+        console_printf("stored %zu spooled run%s; %zu had arrived before\n", receipt.stored_runs,
+                       plural(receipt.stored_runs), receipt.repeated_runs);
+    if (left == 0)
+        return true;
+    error_set(error, ERROR_UNAVAILABLE, "%zu spooled file%s could not be stored", left, plural(left));
+    return error_hint(error, "they are kept; mend the cause above, and run this again");
+}
+
 bool command_ingest(Invocation *invocation, Error *error)
 {
+    if (invocation_switch(invocation, "spool"))
+        return send_spool(invocation, error);
     if (invocation->line.operands.count == 0 && !invocation_text(invocation, "digest"))
         return invocation_lacks(invocation, "a result file", error);
     Shipment shipment;

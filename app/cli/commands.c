@@ -6,7 +6,8 @@ enum {
     OPTIONS_OF_INGEST =
         OPTIONS_DATABASE | OPTIONS_SUBJECT | OPTIONS_ORIGIN | OPTIONS_UPLOAD | OPTIONS_READING,
     OPTIONS_OF_VERDICT = OPTIONS_POLICY | OPTIONS_JUDGING | OPTIONS_REPORT,
-    OPTIONS_OF_CHECK = OPTIONS_OF_INGEST | OPTIONS_OF_VERDICT | OPTIONS_CHECK | OPTIONS_HOST,
+    OPTIONS_OF_CHECK =
+        OPTIONS_OF_INGEST | OPTIONS_OF_VERDICT | OPTIONS_CHECK | OPTIONS_COMMENT | OPTIONS_HOST,
 };
 
 const Command COMMANDS[] = {
@@ -35,7 +36,7 @@ const Command COMMANDS[] = {
     {
         .name = "ingest",
         .operands = "FILE...",
-        .options = OPTIONS_OF_INGEST,
+        .options = OPTIONS_OF_INGEST | OPTIONS_INGEST,
         .run = command_ingest,
         .summary = "store one run, or the many of a history",
         .details =
@@ -43,7 +44,8 @@ const Command COMMANDS[] = {
             "adds nothing.\n"
             "\n"
             "  benchgate ingest results.json\n"
-            "  benchgate ingest history.csv --branch main --testbed h100\n",
+            "  benchgate ingest history.csv --branch main --testbed h100\n"
+            "  benchgate ingest --spool\n",
     },
     {
         .name = "check",
@@ -62,7 +64,8 @@ const Command COMMANDS[] = {
     {
         .name = "accept",
         .operands = "[REASON]",
-        .options = OPTIONS_DATABASE | OPTIONS_SUBJECT | OPTIONS_ACCEPT | OPTIONS_REPORT | OPTIONS_HOST,
+        .options = OPTIONS_DATABASE | OPTIONS_SUBJECT | OPTIONS_ACCEPT | OPTIONS_REPORT | OPTIONS_COMMENT |
+                   OPTIONS_HOST,
         .run = command_accept,
         .summary = "accept a PR's regressions, up to the size that they have now",
         .details = "Covers what the newest check found, on this commit and the PR's later ones.\n"
@@ -108,6 +111,50 @@ const Command COMMANDS[] = {
             "  benchgate sql 'SELECT pr, verdict FROM bench.checks' --csv\n",
     },
     {
+        .name = "serve",
+        .options = OPTIONS_DATABASE | OPTIONS_SERVE | OPTIONS_HOST,
+        .needs_database = true,
+        .run = command_serve,
+        .summary = "run the HTTP service that a team's runners post to",
+        .details = "With --host it also posts verdicts for jobs that have no token of the code host.\n"
+                   "\n"
+                   "  benchgate serve\n"
+                   "  benchgate serve --listen 0.0.0.0:8470 --tls-cert cert.pem --tls-key key.pem\n",
+    },
+    {
+        .name = "token create",
+        .options = OPTIONS_DATABASE | OPTIONS_TOKEN_CREATE,
+        .run = command_token_create,
+        .summary = "make a token for the server, and print it",
+        .details =
+            "read can query. pr can also submit and check PR runs. write can also add history and accept\n"
+            "regressions. admin can also manage tokens and settings, and prune.\n"
+            "\n"
+            "  benchgate token create --project kernels --scope pr --name pr-jobs\n",
+    },
+    {
+        .name = "token list",
+        .options = OPTIONS_DATABASE,
+        .run = command_token_list,
+        .summary = "list the project's tokens",
+        .details = "  benchgate token list --project kernels\n",
+    },
+    {
+        .name = "token revoke",
+        .operands = "ID|NAME",
+        .options = OPTIONS_DATABASE,
+        .run = command_token_revoke,
+        .summary = "revoke a token, or all of one name",
+        .details = "  benchgate token revoke pr-jobs --project kernels\n",
+    },
+    {
+        .name = "project set",
+        .options = OPTIONS_DATABASE | OPTIONS_PROJECT,
+        .run = command_project_set,
+        .summary = "change how a server treats the project",
+        .details = "  benchgate project set --project kernels --visibility public --repo acme/kernels\n",
+    },
+    {
         .name = "db url",
         .options = OPTIONS_DATABASE,
         .run = command_db_url,
@@ -117,6 +164,7 @@ const Command COMMANDS[] = {
     {
         .name = "db migrate",
         .options = OPTIONS_DATABASE,
+        .needs_database = true,
         .run = command_db_migrate,
         .summary = "create or upgrade the schema",
         .details =
@@ -132,6 +180,39 @@ const Command COMMANDS[] = {
         .details = "The next command that needs it starts it again.\n"
                    "\n"
                    "  benchgate db stop\n",
+    },
+    {
+        .name = "db backup",
+        .operands = "FILE",
+        .options = OPTIONS_DATABASE,
+        .needs_database = true,
+        .run = command_db_backup,
+        .summary = "write every project to one file",
+        .details = "The copy is consistent, and uploads can go on meanwhile.\n"
+                   "\n"
+                   "  benchgate db backup benchgate.dump\n",
+    },
+    {
+        .name = "db restore",
+        .operands = "FILE",
+        .options = OPTIONS_DATABASE,
+        .needs_database = true,
+        .run = command_db_restore,
+        .summary = "fill an empty database from a backup",
+        .details =
+            "  benchgate db restore benchgate.dump --db postgresql://benchgate@db.example.org/restored\n",
+    },
+    {
+        .name = "db prune",
+        .options = OPTIONS_DATABASE | OPTIONS_PRUNE,
+        .run = command_db_prune,
+        .summary = "delete a project's old PR runs, checks and samples",
+        .details =
+            "It only counts, until --apply is given. History's values stay, and so does all that a kept\n"
+            "check rests on.\n"
+            "\n"
+            "  benchgate db prune --older-than 30d\n"
+            "  benchgate db prune --older-than 30d --apply\n",
     },
     {
         .name = "demo",

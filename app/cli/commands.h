@@ -9,6 +9,7 @@ typedef struct {
     const char *name;     /* one word, or two as in "db url" */
     const char *operands; /* for the usage line; NULL if it takes none */
     unsigned options;     /* groups, beside the common ones */
+    bool needs_database;  /* itself: a server will not do */
     bool passes_flags_on; /* unknown flags, and all after "--", are for another program */
     bool (*run)(Invocation *invocation, Error *error);
     const char *summary;
@@ -31,4 +32,12 @@ bool command_sql(Invocation *invocation, Error *error);
 bool command_db_url(Invocation *invocation, Error *error);
 bool command_db_migrate(Invocation *invocation, Error *error);
 bool command_db_stop(Invocation *invocation, Error *error);
+bool command_db_backup(Invocation *invocation, Error *error);
+bool command_db_restore(Invocation *invocation, Error *error);
+bool command_db_prune(Invocation *invocation, Error *error);
+bool command_serve(Invocation *invocation, Error *error);
+bool command_token_create(Invocation *invocation, Error *error);
+bool command_token_list(Invocation *invocation, Error *error);
+bool command_token_revoke(Invocation *invocation, Error *error);
+bool command_project_set(Invocation *invocation, Error *error);
 bool command_demo(Invocation *invocation, Error *error);

@@ -9,6 +9,10 @@
 #include "lib/core/run_file.h"
 #include "lib/sys/file.h"
 
+enum {
+    DEFAULT_PATIENCE_SECONDS = 15
+};
+
 const char *invocation_text(const Invocation *invocation, const char *option)
 {
     return arguments_text(&invocation->line.arguments, option);
@@ -49,15 +53,18 @@ static bool load_config(Invocation *invocation, Error *error)
     return config_parse(arena, name, invocation->config_text, &invocation->config, error);
 }
 
+static const char *variable(const Invocation *invocation, const char *name)
+{
+    return text_or(pairs_get(&invocation->environment, name), NULL);
+}
+
 static const char *default_home(const Invocation *invocation)
 {
-    const char *data_folder = pairs_get(&invocation->environment, "XDG_DATA_HOME");
-    const char *user_folder = pairs_get(&invocation->environment, "HOME");
+    const char *data_folder = variable(invocation, "XDG_DATA_HOME");
+    const char *user_folder = variable(invocation, "HOME");
     if (data_folder && data_folder[0] == '/')
         return text_format(invocation->arena, "%s/benchgate", data_folder);
-    return text_is_empty(user_folder)
-               ? NULL
-               : text_format(invocation->arena, "%s/.local/share/benchgate", user_folder);
+    return user_folder ? text_format(invocation->arena, "%s/.local/share/benchgate", user_folder) : NULL;
 }
 
 static bool choose_destination(Invocation *invocation, Error *error)
@@ -68,15 +75,34 @@ static bool choose_destination(Invocation *invocation, Error *error)
         error_set(error, ERROR_USAGE, "--url and --db name two places for the results");
         return error_hint(error, "give one of them");
     }
-    Destination *destination = &invocation->client.destination;
-    const char *home = pairs_get(&invocation->environment, "BENCHGATE_HOME");
-    if (invocation_text(invocation, "url") && !flag_database)
-        destination->server_url = invocation_text(invocation, "url");
-    else if (invocation_text(invocation, "db"))
-        destination->database_url = invocation_text(invocation, "db");
+
+    /* On a server's machine both variables may be set, and a command that needs the database can only mean
+     * that. */
+    const char *database = invocation_text(invocation, "db");
+    bool prefers_database =
+        flag_database || (database && !flag_url && invocation->line.command->needs_database);
+    const char *home = variable(invocation, "BENCHGATE_HOME");
+    Client *client = &invocation->client;
+    if (invocation_text(invocation, "url") && !prefers_database)
+        client->remote = (Remote){
+            .url = invocation_text(invocation, "url"),
+            .token = text_or(
+                text_trim(invocation->arena, text_or(variable(invocation, "BENCHGATE_TOKEN"), "")), NULL),
+            .ca_file = variable(invocation, "BENCHGATE_CA_FILE"),
+        };
+    else if (database)
+        client->database.url = database;
     else
-        destination->home = text_or(home, invocation->surroundings.ci ? NULL : default_home(invocation));
-    return true;
+        client->database.home = text_or(home, invocation->surroundings.ci ? NULL : default_home(invocation));
+
+    const char *spool =
+        text_format(invocation->arena, "%s/spool", text_or(home, text_or(default_home(invocation), ".")));
+    invocation->spool_folder = text_or(invocation_text(invocation, "spool_dir"), spool);
+    int64_t patience = DEFAULT_PATIENCE_SECONDS;
+    bool ok = arguments_integer(invocation->arena, &invocation->line.arguments, "patience", 0, 86400,
+                                &patience, error);
+    client->patience_seconds = (double)patience;
+    return ok;
 }
 
 bool invocation_prepare(Invocation *invocation, Error *error)
@@ -101,6 +127,19 @@ Request invocation_request(const Invocation *invocation)
     Request request = {.project = invocation->project, .arguments = invocation->line.arguments};
     arguments_set(invocation->arena, &request.arguments, "config_text", invocation->config_text);
     return request;
+}
+
+bool invocation_call(Invocation *invocation, const char *operation, const cJSON **reply, Error *error)
+{
+    Request request = invocation_request(invocation);
+    Response response;
+    if (!client_call_json(&invocation->client, operation, &request, &response, reply, error))
+        return false;
+    if (invocation_switch(invocation, "json")) {
+        console_print(buffer_bytes(&response.body));
+        *reply = NULL;
+    }
+    return true;
 }
 
 static bool load_digests(const Invocation *invocation, InputFiles *digests, Error *error)

@@ -20,6 +20,7 @@ struct Invocation {
     const char *root; /* the config file's folder, else the current one: file names are relative to it */
     const char *project;
     Client client;
+    const char *spool_folder;
     int exit_code; /* of a command that succeeds */
 };
 
@@ -32,6 +33,9 @@ Inputs invocation_inputs(const Invocation *invocation, Strings operands);
 
 /* A request with the command's arguments and config, and no files. */
 Request invocation_request(const Invocation *invocation);
+
+/* Calls an operation with that request. Under --json it prints the reply, and leaves `reply` NULL. */
+bool invocation_call(Invocation *invocation, const char *operation, const cJSON **reply, Error *error);
 
 /* Adds what reading takes: these files, those of --with and --digest, and the environment. */
 bool invocation_load_files(const Invocation *invocation, Strings operands, Request *request, Error *error);

@@ -3,7 +3,7 @@
 #include "app/config/options.h"
 #include "app/ops/request_files.h"
 #include "app/workflows/console.h"
-#include "lib/codec/json.h"
+#include "app/workflows/spool.h"
 #include "lib/core/context.h"
 #include "lib/core/run_file.h"
 
@@ -89,6 +89,27 @@ Request shipment_request(const Shipment *shipment, const Provenance *provenance)
     return request;
 }
 
+void shipment_count_receipt(Receipt *receipt, const cJSON *reply)
+{
+    receipt->stored_runs += (size_t)json_integer(reply, "runs");
+    receipt->stored_results += (size_t)json_integer(reply, "results");
+    receipt->repeated_runs += (size_t)json_integer(reply, "already_stored");
+    receipt->last_run_id = json_integer(reply, "run_id");
+}
+
+static bool keep_for_later(Shipment *shipment, Request request, Error *error)
+{
+    Invocation *invocation = shipment->invocation;
+    const char *path;
+    request.arguments =
+        arguments_for_request(invocation->arena, &request.arguments, operation_find("ingest")->options);
+    if (spool_keep(invocation->arena, invocation->spool_folder, &request, &path, error))
+        return true;
+    console_error(&shipment->outage);
+    return error_prefix(error, "the run could not be spooled either");
+}
+
+/* After one outage the rest goes straight to the spool, so that nothing of the files is left out. */
 static bool send_run_file(Shipment *shipment, Request request, const Buffer *run_file, Error *error)
 {
     Invocation *invocation = shipment->invocation;
@@ -98,14 +119,26 @@ static bool send_run_file(Shipment *shipment, Request request, const Buffer *run
 
     Response response;
     const cJSON *reply;
-    if (!client_call(&invocation->client, "ingest", &request, &response, error) ||
-        !json_parse(invocation->arena, buffer_bytes(&response.body), &reply, error))
-        return false;
-    shipment->receipt.stored_runs += (size_t)json_integer(reply, "runs");
-    shipment->receipt.stored_results += (size_t)json_integer(reply, "results");
-    shipment->receipt.repeated_runs += (size_t)json_integer(reply, "already_stored");
-    shipment->receipt.last_run_id = json_integer(reply, "run_id");
-    return true;
+    if (shipment->outage.kind == ERROR_NONE) {
+        if (client_call_json(&invocation->client, "ingest", &request, &response, &reply, error)) {
+            shipment_count_receipt(&shipment->receipt, reply);
+            return true;
+        }
+        if (error->kind != ERROR_UNAVAILABLE)
+            return false;
+        shipment->outage = *error;
+    }
+    return keep_for_later(shipment, request, error);
+}
+
+static bool report_outage(const Shipment *shipment, Error *error)
+{
+    if (shipment->outage.kind == ERROR_NONE)
+        return true;
+    *error = shipment->outage;
+    return error_hint(error,
+                      "%s. The run is not stored, but spooled in '%s': 'benchgate ingest --spool' sends it",
+                      shipment->outage.hint, shipment->invocation->spool_folder);
 }
 
 static bool send_run(Shipment *shipment, Run *run, RunKind kind, int number, Error *error)
@@ -122,6 +155,10 @@ static bool send_run(Shipment *shipment, Run *run, RunKind kind, int number, Err
         provenance.origin.commit_time = provenance.ancestry.time;
     }
 
+    /* A run that the store would refuse must not wait in the spool. */
+    if (!request_origin_check_commit(arena, text_or(provenance.origin.commit, provenance.origin.head_commit),
+                                     error))
+        return false;
     Request request = shipment_request(shipment, &provenance);
     const char *key = arguments_text(&request.arguments, "run_key");
     if (key && number > 0)
@@ -158,7 +195,7 @@ static bool send_history(Shipment *shipment, const Runs *runs, Error *error)
         run_file_write_history(&run_file, &(Runs){runs->items + first, end - first});
         if (!send_run_file(shipment, shipment_request(shipment, &provenance), &run_file, error))
             return first == 0 ? false : error_prefix(error, "after %zu of %zu runs", first, runs->count);
-        if (end < runs->count)
+        if (end < runs->count && shipment->outage.kind == ERROR_NONE)
             console_progress("sent %zu of %zu runs", end, runs->count);
     }
     return true;
@@ -175,12 +212,12 @@ static bool read_and_send(Shipment *shipment, const Request *request, RunKind ki
     console_warnings(&reading.warnings);
 
     if (reading.is_history && kind != RUN_PAIRED)
-        return send_history(shipment, &reading.runs, error);
+        return send_history(shipment, &reading.runs, error) && report_outage(shipment, error);
     for (size_t i = 0; i < reading.runs.count; i++) {
         if (!send_run(shipment, &reading.runs.items[i], kind, number + (int)i, error))
             return false;
     }
-    return true;
+    return report_outage(shipment, error);
 }
 
 bool shipment_send_operands(Shipment *shipment, Strings operands, Error *error)

@@ -13,12 +13,16 @@ typedef struct {
     HostAddress host;
     bool has_host;
     Receipt receipt; /* of all that was sent so far */
+    Error outage;    /* why runs had to be spooled, if any did */
 } Shipment;
 
 /* Finds the code host and the origin. `is_check` is as for detect_origin(). */
 bool shipment_begin(Invocation *invocation, bool is_check, Shipment *shipment, Error *error);
 
-/* Loads, reads and sends the command's files. With none, and no --digest, it sends nothing. */
+/*
+ * Loads, reads and sends the command's files. With none, and no --digest, it sends nothing. If the server or
+ * the database stays away, it spools the runs and fails.
+ */
 bool shipment_send_operands(Shipment *shipment, Strings operands, Error *error);
 
 /* Reads and sends a rerun's files. */
@@ -29,3 +33,6 @@ Request shipment_request(const Shipment *shipment, const Provenance *provenance)
 
 /* The code host that the flags and the surroundings name. */
 bool shipment_find_host(const Invocation *invocation, HostAddress *host, Error *error);
+
+/* Adds a reply of the operation `ingest` to a running total. */
+void shipment_count_receipt(Receipt *receipt, const cJSON *reply);

@@ -129,6 +129,27 @@ bool arguments_time(Arena *arena, const Arguments *arguments, const char *name, 
     return error_hint(error, "write a time as 2026-01-30T20:13:47Z, or as seconds since 1970");
 }
 
+bool arguments_span(Arena *arena, const Arguments *arguments, const char *name, Timestamp *value,
+                    Error *error)
+{
+    static const char letters[] = "smhdwy";
+    static const int64_t seconds[] = {1, 60, 3600, 86400, 7 * 86400, 365 * 86400};
+    static const int64_t longest = INT64_C(50) * 365 * 86400;
+    const char *text = arguments_text(arguments, name);
+    if (!text)
+        return true;
+    size_t digits = strlen(text) - 1;
+    const char *letter = strchr(letters, text[digits]);
+    int64_t count;
+    if (letter && number_parse_integer(text_slice(arena, text, digits), &count) && count >= 0 &&
+        count <= longest / seconds[letter - letters]) {
+        *value = count * seconds[letter - letters] * TIMESTAMP_SECOND;
+        return true;
+    }
+    bad_value(arena, name, text, error);
+    return error_hint(error, "write a span of up to 50 years as 45s, 30m, 12h, 90d, 6w or 2y");
+}
+
 bool arguments_pairs(Arena *arena, const Arguments *arguments, const char *name, Pairs *value, Error *error)
 {
     Strings texts = arguments_all(arena, arguments, name);

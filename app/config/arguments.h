@@ -40,4 +40,6 @@ bool arguments_integer(Arena *arena, const Arguments *arguments, const char *nam
                        int64_t highest, int64_t *value, Error *error);
 bool arguments_time(Arena *arena, const Arguments *arguments, const char *name, Timestamp *value,
                     Error *error);
+bool arguments_span(Arena *arena, const Arguments *arguments, const char *name, Timestamp *value,
+                    Error *error);
 bool arguments_pairs(Arena *arena, const Arguments *arguments, const char *name, Pairs *value, Error *error);

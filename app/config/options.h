@@ -25,6 +25,15 @@ typedef enum {
     OPTIONS_ACCEPT = 1 << 14,
     OPTIONS_SQL = 1 << 15,
     OPTIONS_COLLECT = 1 << 16,
+    OPTIONS_COMMENT = 1 << 17,
+    OPTIONS_INGEST = 1 << 18,
+    OPTIONS_SERVE = 1 << 19,
+    OPTIONS_TOKEN_CREATE = 1 << 20,
+    OPTIONS_TOKEN_REVOKE = 1 << 21,
+    OPTIONS_PROJECT = 1 << 22,
+    OPTIONS_PRUNE = 1 << 23,
+    OPTIONS_PAGE = 1 << 24,
+    OPTIONS_RETRY = 1 << 25,
 } OptionGroup;
 
 typedef enum {

@@ -2,7 +2,6 @@
 
 #include "app/ops/handlers.h"
 #include "app/ops/judgement.h"
-#include "reports/report.h"
 #include "store/acceptances.h"
 #include "store/checks.h"
 
@@ -69,11 +68,7 @@ bool op_accept(Call *call, Error *error)
         .origin.head_commit = check.commit,
         .origin.pr = check.pr,
     };
-    Verdict verdict;
-    if (!acceptances_add(&call->project, &acceptance, NULL, error) ||
-        !judgement_give(call, &provenance, &verdict, error))
-        return false;
     call->response->has_created = true;
-    report_json(&call->response->body, &verdict);
-    return true;
+    return acceptances_add(&call->project, &acceptance, NULL, error) &&
+           judgement_give(call, &provenance, &(Waivers){0}, error);
 }

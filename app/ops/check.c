@@ -1,7 +1,6 @@
 #include "app/ops/handlers.h"
 #include "app/ops/judgement.h"
 #include "app/ops/upload.h"
-#include "reports/report.h"
 
 bool op_check(Call *call, Error *error)
 {
@@ -13,12 +12,9 @@ bool op_check(Call *call, Error *error)
         !scope_require(call->session, SCOPE_WRITE, "check a branch's own commit", error))
         return false;
 
+    Waivers waivers;
     Receipt receipt;
-    if (call->request->files.count > 0 && !upload_store(call, &provenance, &receipt, error))
-        return false;
-    Verdict verdict;
-    if (!judgement_give(call, &provenance, &verdict, error))
-        return false;
-    report_json(&call->response->body, &verdict);
-    return true;
+    return directives_gather(call, &provenance.origin, &waivers, error) &&
+           (call->request->files.count == 0 || upload_store(call, &provenance, &receipt, error)) &&
+           judgement_give(call, &provenance, &waivers, error);
 }

@@ -11,7 +11,6 @@ bool op_config(Call *call, Error *error)
     json_begin_object(&json, NULL);
     json_write_string(&json, "commit", config.commit);
     json_write_string(&json, "text", config.text);
-    json_end_object(&json);
-    buffer_add_char(&call->response->body, '\n');
+    json_end_document(&json);
     return true;
 }

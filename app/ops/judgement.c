@@ -3,7 +3,9 @@
 #include "app/ops/lineage.h"
 #include "app/ops/policies.h"
 #include "app/ops/request_files.h"
+#include "app/ops/server_host.h"
 #include "app/ops/waivers.h"
+#include "reports/report.h"
 #include "store/checks.h"
 
 /* One check, as it is put together. */
@@ -14,7 +16,7 @@ typedef struct {
     CheckGrounds grounds;
     Lineage lineage;
     ChosenPolicy chosen;
-    Directives directives;
+    const Waivers *waivers;
     Notes notes;
 } Judgement;
 
@@ -146,7 +148,7 @@ static bool require_something_to_judge(const Judgement *judgement, Error *error)
 {
     const Evidence *evidence = &judgement->evidence;
     if (evidence->candidate.count > 0 || evidence->expected_suites.count > 0 ||
-        judgement->chosen.policy.expect.count > 0 || waivers_find_skip(&judgement->directives))
+        judgement->chosen.policy.expect.count > 0 || directives_find_skip(judgement->waivers))
         return true;
     error_set(error, ERROR_NOT_FOUND, "there are no results of the commit '%s' in the project '%s'",
               judgement->provenance.origin.head_commit, judgement->call->project.name);
@@ -171,7 +173,7 @@ static void describe(const Judgement *judgement, Verdict *verdict)
 static void apply_skip(Judgement *judgement, Verdict *verdict)
 {
     Arena *arena = judgement->call->arena;
-    const Directive *skip = waivers_find_skip(&judgement->directives);
+    const Directive *skip = directives_find_skip(judgement->waivers);
     if (!skip)
         return;
     Notes notes = {0};
@@ -185,31 +187,33 @@ static void apply_skip(Judgement *judgement, Verdict *verdict)
     judgement->grounds.skip_reason = skip->reason;
 }
 
-bool judgement_give(const Call *call, const Provenance *provenance, Verdict *verdict, Error *error)
+bool judgement_give(const Call *call, const Provenance *provenance, const Waivers *waivers, Error *error)
 {
-    Judgement judgement = {.call = call, .provenance = *provenance};
+    Judgement judgement = {.call = call, .provenance = *provenance, .waivers = waivers};
     const Origin *origin = &judgement.provenance.origin;
     CheckGrounds *grounds = &judgement.grounds;
     grounds->is_of_base_runs = origin->kind == RUN_BASE;
     grounds->engine_version = JUDGE_ENGINE_VERSION;
 
-    const char *directives = arguments_text(&call->request->arguments, "directives");
-    if (!waivers_read_directives(call->arena, directives, &judgement.directives, error) ||
-        !checks_lock_commit(&call->project, origin->head_commit, error) ||
+    if (!checks_lock_commit(&call->project, origin->head_commit, error) ||
         !gather_candidate(&judgement, error) || !gather_expectations(&judgement, error) ||
         !gather_history(&judgement, error) ||
         !policies_of_base(call, &judgement.lineage.commits, &grounds->runs, &judgement.chosen,
                           &judgement.notes, error) ||
         !require_something_to_judge(&judgement, error) ||
-        !waivers_apply(call, &judgement.provenance, &judgement.lineage, &judgement.directives,
-                       &judgement.evidence, &judgement.notes, error))
+        !waivers_apply(call, &judgement.provenance, &judgement.lineage, waivers, &judgement.evidence,
+                       &judgement.notes, error))
         return false;
 
     judgement.evidence.policy = &judgement.chosen.policy;
     grounds->config_id = judgement.chosen.config_id;
     grounds->proposed_config_id = judgement.chosen.proposed_config_id;
-    judge(call->arena, &judgement.evidence, verdict);
-    describe(&judgement, verdict);
-    apply_skip(&judgement, verdict);
-    return checks_add(&call->project, verdict, grounds, error);
+    Verdict verdict;
+    judge(call->arena, &judgement.evidence, &verdict);
+    describe(&judgement, &verdict);
+    apply_skip(&judgement, &verdict);
+    if (!checks_add(&call->project, &verdict, grounds, error))
+        return false;
+    report_json(&call->response->body, &verdict);
+    return server_host_queue(call, &verdict, origin->branch, error);
 }

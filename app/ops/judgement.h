@@ -1,9 +1,11 @@
-/* Judges a commit from what is stored, and stores the check: the part that `check` and `accept` share. */
+/* Judges a commit from what is stored: the part that `check` and `accept` share. */
 #pragma once
 
-#include "app/ops/operation.h"
+#include "app/ops/directives.h"
 #include "app/ops/request_origin.h"
-#include "lib/core/verdict.h"
 
-/* What `provenance` lacks of the base and the PR is taken from the commit's runs. */
-bool judgement_give(const Call *call, const Provenance *provenance, Verdict *verdict, Error *error);
+/*
+ * Stores the check, and answers the call with its verdict. What `provenance` lacks of the base and the PR is
+ * taken from the commit's runs.
+ */
+bool judgement_give(const Call *call, const Provenance *provenance, const Waivers *waivers, Error *error);

@@ -11,7 +11,6 @@ bool op_migrate(Call *call, Error *error)
     json_begin_object(&json, NULL);
     json_write_integer(&json, "previous_version", previous_version);
     json_write_integer(&json, "version", migrate_newest_version());
-    json_end_object(&json);
-    buffer_add_char(&call->response->body, '\n');
+    json_end_document(&json);
     return true;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "app/config/arguments.h"
+#include "hosts/host.h"
 #include "ingest/ingest.h"
 #include "store/projects.h"
 
@@ -42,7 +43,8 @@ typedef struct {
 typedef struct {
     Store *store; /* NULL for an operation that needs none */
     Scope scope;
-    const char *token_name; /* NULL with direct access to the database */
+    const char *token_name;  /* NULL with direct access to the database */
+    const HostAddress *host; /* the server's own code host, or NULL; `repo` is for projects that name none */
 } Session;
 
 /* All that an operation's function is given. */
@@ -61,15 +63,22 @@ typedef enum {
     ACCESS_WRITE,      /* the project, made if it is new, in one transaction that a failure rolls back */
 } Access;
 
+#define ROUTE_PROJECT "{project}"
+
 typedef struct {
     const char *name;
     Scope scope;
     Access access;
+    bool is_repeatable; /* a client that got no answer may send it again */
     const char *method; /* NULL if no server offers it */
     const char *route;
     unsigned options; /* the groups of its parameters */
     bool (*run)(Call *call, Error *error);
+
+    /* For the OpenAPI description. */
     const char *summary;
+    const char *body;  /* what the request's body is, or NULL */
+    const char *reply; /* the name of a schema in app/http/openapi_schemas.json */
 } Operation;
 
 /* Ends with a NULL name. */
@@ -78,11 +87,16 @@ extern const Operation OPERATIONS[];
 /* An unknown name is a bug, and asserts. */
 const Operation *operation_find(const char *name);
 
+/* Fails unless the session has the operation's scope. */
+bool operation_permit(Arena *arena, const Operation *operation, const Session *session, Error *error);
+bool operation_check_project_name(Arena *arena, const char *name, Error *error);
+
 /* Checks the scope and the parameters, then runs it. */
 bool operation_run(Arena *arena, const Operation *operation, const Session *session, const Request *request,
                    Response *response, Error *error);
 
 const char *scope_name(Scope scope);
+bool scope_parse(const char *name, Scope *scope);
 
 /* Fails unless the session has this scope. `action` completes "may not ...". */
 bool scope_require(const Session *session, Scope scope, const char *action, Error *error);

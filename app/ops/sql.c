@@ -60,10 +60,12 @@ bool op_sql(Call *call, Error *error)
     const Arguments *arguments = &call->request->arguments;
     const OutputForm *form;
     const char *query;
+    /* A query holds one of a server's workers, and anyone may read a public project. */
+    int64_t longest = call->session->scope == SCOPE_ADMIN ? LONGEST_TIMEOUT_SECONDS : DEFAULT_TIMEOUT_SECONDS;
     int64_t timeout = DEFAULT_TIMEOUT_SECONDS;
     if (!choose_form(text_or(arguments_text(arguments, "output"), "json"), &form, error) ||
         !find_query(call, &query, error) ||
-        !arguments_integer(call->arena, arguments, "timeout", 1, LONGEST_TIMEOUT_SECONDS, &timeout, error))
+        !arguments_integer(call->arena, arguments, "timeout", 1, longest, &timeout, error))
         return false;
     if (call->project.id == 0 && !warn_of_unknown_project(call, error))
         return false;

@@ -80,7 +80,8 @@ bool upload_store(Call *call, const Provenance *provenance, Receipt *receipt, Er
         .config = arguments_raw(&request->arguments, "config_text"),
         .ancestry = provenance->ancestry,
     };
-    return runs_write(&call->project, &upload, receipt, warnings, error);
+    return arguments_time(call->arena, &request->arguments, "default_time", &upload.default_time, error) &&
+           runs_write(&call->project, &upload, receipt, warnings, error);
 }
 
 void upload_write_receipt(Buffer *out, const char *project, RunKind kind, const Receipt *receipt)
@@ -93,6 +94,5 @@ void upload_write_receipt(Buffer *out, const char *project, RunKind kind, const 
     json_write_integer(&json, "results", (int64_t)receipt->stored_results);
     json_write_integer(&json, "already_stored", (int64_t)receipt->repeated_runs);
     json_write_integer(&json, "run_id", receipt->last_run_id);
-    json_end_object(&json);
-    buffer_add_char(out, '\n');
+    json_end_document(&json);
 }

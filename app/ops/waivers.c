@@ -3,75 +3,11 @@
 #include <inttypes.h>
 
 #include "app/ops/shifts.h"
-#include "lib/codec/json.h"
-#include "lib/core/json_writer.h"
 #include "store/acceptances.h"
 #include "store/checks.h"
 
-const char *waivers_write_directives(Arena *arena, const Directives *directives)
-{
-    Buffer text = buffer_new(arena);
-    JsonWriter json = json_writer_new(&text, 0);
-    json_begin_array(&json, NULL);
-    for (size_t i = 0; i < directives->count; i++) {
-        const Directive *directive = &directives->items[i];
-        json_begin_object(&json, NULL);
-        json_write_string(&json, "kind", directive->kind == DIRECTIVE_SKIP ? "skip" : "accept");
-        json_write_string(&json, "id", directive->id);
-        json_write_string(&json, "by", directive->by);
-        json_write_string(&json, "reason", directive->reason);
-        json_write_string(&json, "time", timestamp_format(arena, directive->time));
-        json_end_object(&json);
-    }
-    json_end_array(&json);
-    return text.data;
-}
-
-static bool read_directive(const cJSON *object, Directive *directive)
-{
-    const char *kind = json_string(object, "kind");
-    *directive = (Directive){
-        .kind = text_equal(kind, "skip") ? DIRECTIVE_SKIP : DIRECTIVE_ACCEPT,
-        .id = json_string(object, "id"),
-        .by = json_string(object, "by"),
-        .reason = text_or(json_string(object, "reason"), "no reason given"),
-    };
-    return (text_equal(kind, "skip") || text_equal(kind, "accept")) && directive->id && directive->by &&
-           timestamp_parse(text_or(json_string(object, "time"), ""), &directive->time);
-}
-
-bool waivers_read_directives(Arena *arena, const char *text, Directives *directives, Error *error)
-{
-    enum {
-        MOST_DIRECTIVES = 1000
-    };
-    const cJSON *array;
-    if (!json_parse(arena, text_bytes(text_or(text, "[]")), &array, error))
-        return error_prefix(error, "the parameter 'directives'");
-
-    size_t count = (size_t)cJSON_GetArraySize(array);
-    bool ok = cJSON_IsArray(array) && count <= MOST_DIRECTIVES;
-    *directives = (Directives){.items = arena_array(arena, ok ? count : 0, sizeof(Directive))};
-    for (const cJSON *item = array->child; ok && item; item = item->next)
-        ok = read_directive(item, &directives->items[directives->count++]);
-    if (ok)
-        return true;
-    error_set(error, ERROR_USAGE, "cannot read the parameter 'directives'");
-    return error_hint(error, "give a list of at most %d objects with kind, id, by, reason and time",
-                      MOST_DIRECTIVES);
-}
-
-const Directive *waivers_find_skip(const Directives *directives)
-{
-    for (size_t i = directives->count; i-- > 0;) {
-        if (directives->items[i].kind == DIRECTIVE_SKIP)
-            return &directives->items[i];
-    }
-    return NULL;
-}
-
-static bool take_directive(const Call *call, int64_t pr, const Directive *directive, StoredAcceptances *list,
-                           Notes *notes, Error *error)
+static bool take_directive(const Call *call, int64_t pr, const Directive *directive, bool is_verified,
+                           StoredAcceptances *list, Notes *notes, Error *error)
 {
     bool is_known;
     if (!acceptances_know_directive(&call->project, directive->id, &is_known, error))
@@ -97,8 +33,7 @@ static bool take_directive(const Call *call, int64_t pr, const Directive *direct
         list->items = arena_grow(call->arena, list->items, list->count + 1, sizeof *list->items);
         list->items[list->count++] = acceptance;
     }
-    return call->session->scope < SCOPE_WRITE ||
-           acceptances_add(&call->project, &acceptance, directive->id, error);
+    return !is_verified || acceptances_add(&call->project, &acceptance, directive->id, error);
 }
 
 /* The commits of the line from the one that merged this PR on; none if it is not known to be merged. */
@@ -205,9 +140,10 @@ static bool spell_out(const Call *call, const StoredAcceptances *list, const Pai
 }
 
 bool waivers_apply(const Call *call, const Provenance *provenance, const Lineage *lineage,
-                   const Directives *directives, Evidence *evidence, Notes *notes, Error *error)
+                   const Waivers *waivers, Evidence *evidence, Notes *notes, Error *error)
 {
     const Origin *origin = &provenance->origin;
+    const Directives *directives = &waivers->directives;
     const Pairs *merges = &provenance->ancestry.merges;
     Strings merged_prs = {0};
     for (size_t i = 0; i < merges->count; i++)
@@ -221,7 +157,7 @@ bool waivers_apply(const Call *call, const Provenance *provenance, const Lineage
     for (size_t i = 0; i < directives->count && origin->pr > 0; i++) {
         const Directive *directive = &directives->items[i];
         if (directive->kind == DIRECTIVE_ACCEPT &&
-            !take_directive(call, origin->pr, directive, &list, notes, error))
+            !take_directive(call, origin->pr, directive, waivers->is_verified, &list, notes, error))
             return false;
     }
     return spell_out(call, &list, merges, lineage, evidence, error);

@@ -100,6 +100,12 @@ void json_end_object(JsonWriter *json)
     close_container(json, '}');
 }
 
+void json_end_document(JsonWriter *json)
+{
+    json_end_object(json);
+    buffer_add_char(json->out, '\n');
+}
+
 void json_begin_array(JsonWriter *json, const char *key)
 {
     open_container(json, key, '[');

@@ -26,6 +26,9 @@ void json_end_object(JsonWriter *json);
 void json_begin_array(JsonWriter *json, const char *key);
 void json_end_array(JsonWriter *json);
 
+/* Ends the outermost object, and the line. */
+void json_end_document(JsonWriter *json);
+
 void json_write_string(JsonWriter *json, const char *key, const char *value);
 void json_write_number(JsonWriter *json, const char *key, double value);
 void json_write_integer(JsonWriter *json, const char *key, int64_t value);

@@ -97,8 +97,7 @@ static void write_file(Buffer *out, const Run *runs, size_t count, bool is_histo
         }
     }
     json_end_array(&json);
-    json_end_object(&json);
-    buffer_add_char(out, '\n');
+    json_end_document(&json);
 }
 
 void run_file_write(Buffer *out, const Run *run)

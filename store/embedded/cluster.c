@@ -22,6 +22,7 @@
 #include "lib/sys/process.h"
 #include "store/embedded/launch.h"
 #include "store/embedded/socket_url.h"
+#include "store/programs.h"
 
 /* Recovery after a crash, and the last checkpoint of a stop, can be slow on a busy disk. */
 enum {
@@ -170,7 +171,7 @@ static bool start(const Cluster *cluster, int server_lock, Error *error)
     Launcher launcher = {.folder = -1, .log = -1, .inherited = server_lock};
     const char *version = first_line(cluster, "cluster/data/PG_VERSION");
     bool ok = launch_choose_user(&launcher, error) &&
-              launch_choose_programs(cluster->arena, &launcher, version, error) &&
+              programs_find_folder(cluster->arena, "initdb", version, &launcher.programs, error) &&
               open_descriptors(cluster, &launcher, error) && (version || create(cluster, &launcher, error));
     if (ok) {
         unlink(path_of(cluster, "cluster/data/postmaster.pid"));

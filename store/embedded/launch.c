@@ -3,18 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
-#include <libgen.h>
-#include <limits.h>
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/sys/file.h"
-#include "lib/sys/process.h"
+#include "lib/core/text.h"
 
 enum {
     FOLDER_DESCRIPTOR = 3,
@@ -40,39 +35,6 @@ bool launch_choose_user(Launcher *launcher, Error *error)
     launcher->user = account->pw_uid;
     launcher->group = account->pw_gid;
     return true;
-}
-
-/* Debian keeps each major version's programs in a folder of its own, outside PATH. */
-static const char *find_debian_programs(Arena *arena, const char *version)
-{
-    Strings found =
-        file_glob(arena, text_format(arena, "/usr/lib/postgresql/%s/bin/initdb", text_or(version, "*")));
-    const char *newest = NULL;
-    for (size_t i = 0; i < found.count; i++) {
-        if (!newest || strverscmp(found.items[i], newest) > 0)
-            newest = found.items[i];
-    }
-    return newest;
-}
-
-bool launch_choose_programs(Arena *arena, Launcher *launcher, const char *version, Error *error)
-{
-    const char *chosen = getenv("BENCHGATE_PG_BIN");
-    const char *initdb = text_is_empty(chosen) ? find_debian_programs(arena, version)
-                                               : text_format(arena, "%s/initdb", chosen);
-    if (!initdb)
-        initdb = process_find(arena, "initdb");
-
-    char resolved[PATH_MAX];
-    if (initdb && realpath(initdb, resolved)) {
-        launcher->programs = text_copy(arena, dirname(resolved));
-        return true;
-    }
-    error_set(error, ERROR_NOT_FOUND, "cannot find the server programs of PostgreSQL %s",
-              text_or(version, "15 or later"));
-    return error_hint(error,
-                      "install them (apt-get install postgresql), set BENCHGATE_PG_BIN to their folder, or "
-                      "name a database with --db");
 }
 
 static void close_from(int first)

@@ -25,9 +25,6 @@ typedef struct {
 /* Sets `user` and `group`. */
 bool launch_choose_user(Launcher *launcher, Error *error);
 
-/* Sets `programs`: those of this major version, or the newest installed if it is NULL. */
-bool launch_choose_programs(Arena *arena, Launcher *launcher, const char *version, Error *error);
-
 /* `argv[0]` is the program's name. False if it could not start, or failed; the log says why. */
 bool launch_and_wait(Arena *arena, const Launcher *launcher, const char *const *argv);
 

@@ -23,3 +23,14 @@ SELECT max(version) FROM store.migration;
 
 -- name: record_migration
 INSERT INTO store.migration (version, name) VALUES ($1, $2);
+
+-- name: lock_projects
+-- Keeps a run from arriving between the look at an empty store and its drop.
+LOCK TABLE store.project IN ACCESS EXCLUSIVE MODE;
+
+-- name: drop_schemas
+DROP SCHEMA bench, store CASCADE;
+
+-- name: ping
+-- A standby cannot take runs, so it does not count as healthy.
+SELECT NOT pg_is_in_recovery();

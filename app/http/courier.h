@@ -1,0 +1,7 @@
+/* The thread that takes verdicts from the outbox to the code host. */
+#pragma once
+
+#include "app/http/service.h"
+
+/* For pthread_create(), with a Service that has a host. It returns once the service is draining. */
+void *courier_run(void *service);

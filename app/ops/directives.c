@@ -1,0 +1,107 @@
+#include "app/ops/directives.h"
+
+#include "app/config/config.h"
+#include "app/ops/server_host.h"
+#include "lib/codec/json.h"
+#include "lib/core/json_writer.h"
+
+const char *directives_write(Arena *arena, const Directives *directives)
+{
+    Buffer text = buffer_new(arena);
+    JsonWriter json = json_writer_new(&text, 0);
+    json_begin_array(&json, NULL);
+    for (size_t i = 0; i < directives->count; i++) {
+        const Directive *directive = &directives->items[i];
+        json_begin_object(&json, NULL);
+        json_write_string(&json, "kind", directive->kind == DIRECTIVE_SKIP ? "skip" : "accept");
+        json_write_string(&json, "id", directive->id);
+        json_write_string(&json, "by", directive->by);
+        json_write_string(&json, "reason", directive->reason);
+        json_write_string(&json, "time", timestamp_format(arena, directive->time));
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    return text.data;
+}
+
+static bool read_directive(const cJSON *object, Directive *directive)
+{
+    const char *kind = json_string(object, "kind");
+    *directive = (Directive){
+        .kind = text_equal(kind, "skip") ? DIRECTIVE_SKIP : DIRECTIVE_ACCEPT,
+        .id = json_string(object, "id"),
+        .by = json_string(object, "by"),
+        .reason = text_or(json_string(object, "reason"), "no reason given"),
+    };
+    return (text_equal(kind, "skip") || text_equal(kind, "accept")) && directive->id && directive->by &&
+           timestamp_parse(text_or(json_string(object, "time"), ""), &directive->time);
+}
+
+static bool read_parameter(Arena *arena, const char *text, Directives *directives, Error *error)
+{
+    enum {
+        MOST_DIRECTIVES = 1000
+    };
+    const cJSON *array;
+    if (!json_parse(arena, text_bytes(text_or(text, "[]")), &array, error))
+        return error_prefix(error, "the parameter 'directives'");
+
+    size_t count = (size_t)cJSON_GetArraySize(array);
+    bool ok = cJSON_IsArray(array) && count <= MOST_DIRECTIVES;
+    *directives = (Directives){.items = arena_array(arena, ok ? count : 0, sizeof(Directive))};
+    for (const cJSON *item = array->child; ok && item; item = item->next)
+        ok = read_directive(item, &directives->items[directives->count++]);
+    if (ok)
+        return true;
+    error_set(error, ERROR_USAGE, "cannot read the parameter 'directives'");
+    return error_hint(error, "give a list of at most %d objects with kind, id, by, reason and time",
+                      MOST_DIRECTIVES);
+}
+
+static bool ask_host(const Call *call, HostAddress *host, const Origin *origin, Directives *directives,
+                     Error *error)
+{
+    StoredConfig stored;
+    Config config;
+    if (!project_newest_config(&call->project, text_or(origin->base_branch, "main"), &stored, error) ||
+        !config_parse(call->arena, CONFIG_FILE_NAME, stored.text, &config, error))
+        return false;
+
+    /* A request is waiting, and acceptances that were stored earlier count whatever the host does now. */
+    host->patience_seconds = 0;
+    Notes *warnings = &call->response->warnings;
+    Error failure;
+    if (!host_read_directives(call->arena, host, origin->pr, config.policy.skip_label, directives, warnings,
+                              &failure)) {
+        *directives = (Directives){0};
+        notes_add(call->arena, warnings, "cannot look for requests to skip or accept: %s", failure.message);
+    }
+    return true;
+}
+
+bool directives_gather(const Call *call, const Origin *origin, Waivers *waivers, Error *error)
+{
+    HostAddress host;
+    if (!server_host_find(call, &host, error))
+        return false;
+    *waivers = (Waivers){.is_verified = host.repo || call->session->scope >= SCOPE_WRITE};
+    if (host.repo)
+        return origin->pr == 0 || ask_host(call, &host, origin, &waivers->directives, error);
+    if (!read_parameter(call->arena, arguments_text(&call->request->arguments, "directives"),
+                        &waivers->directives, error))
+        return false;
+    for (size_t i = 0; i < waivers->directives.count && !waivers->is_verified; i++) {
+        Directive *directive = &waivers->directives.items[i];
+        directive->by = text_format(call->arena, "%s (as the CI job reports)", directive->by);
+    }
+    return true;
+}
+
+const Directive *directives_find_skip(const Waivers *waivers)
+{
+    for (size_t i = waivers->directives.count; i-- > 0;) {
+        if (waivers->directives.items[i].kind == DIRECTIVE_SKIP)
+            return &waivers->directives.items[i];
+    }
+    return NULL;
+}

@@ -1,0 +1,52 @@
+#include <ctype.h>
+#include <string.h>
+
+#include "app/ops/handlers.h"
+#include "lib/core/json_writer.h"
+
+/* It becomes part of the URLs that the server sends its token to, so it must not be able to leave its place
+ * there. */
+static bool is_repository_path(Arena *arena, const char *repo)
+{
+    Strings parts = text_split(arena, repo, '/');
+    for (const char *at = repo; *at; at++) {
+        if (!isalnum((unsigned char)*at) && !strchr("-_./", *at))
+            return false;
+    }
+    return parts.count >= 2 && text_equal(strings_join(arena, &parts, "/"), repo) &&
+           !strings_contain(&parts, ".") && !strings_contain(&parts, "..");
+}
+
+static bool change(const Call *call, ProjectSettings *settings, Error *error)
+{
+    const char *visibility = arguments_text(&call->request->arguments, "visibility");
+    const char *repo = arguments_text(&call->request->arguments, "repo");
+    if (visibility && !text_equal(visibility, "public") && !text_equal(visibility, "private")) {
+        error_set(error, ERROR_USAGE, "unknown visibility '%s'", visibility);
+        return error_hint(error, "use private or public");
+    }
+    if (repo && !text_equal(repo, "none") && !is_repository_path(call->arena, repo)) {
+        error_set(error, ERROR_USAGE, "'%s' cannot name a repository", repo);
+        return error_hint(error, "write it as OWNER/NAME");
+    }
+    if (visibility)
+        settings->is_public = text_equal(visibility, "public");
+    if (repo)
+        settings->repo = text_equal(repo, "none") ? NULL : repo;
+    return project_change_settings(&call->project, settings, error);
+}
+
+bool op_set_project(Call *call, Error *error)
+{
+    ProjectSettings settings;
+    if (!project_lock(&call->project, error) || !project_settings(&call->project, &settings, error) ||
+        !change(call, &settings, error))
+        return false;
+    JsonWriter json = json_writer_new(&call->response->body, 1);
+    json_begin_object(&json, NULL);
+    json_write_string(&json, "project", call->project.name);
+    json_write_string(&json, "visibility", settings.is_public ? "public" : "private");
+    json_write_string(&json, "repo", settings.repo);
+    json_end_document(&json);
+    return true;
+}

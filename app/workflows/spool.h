@@ -1,0 +1,16 @@
+/*
+ * Runs that could not be sent, kept for later. Each file is one `ingest` request, frozen whole (see wire.h),
+ * so sending it needs neither the checkout nor the CI job, and gives the run the key that it had the first
+ * time.
+ */
+#pragma once
+
+#include "app/ops/operation.h"
+
+/* When this returns, the file is on disk. */
+bool spool_keep(Arena *arena, const char *folder, const Request *request, const char **path, Error *error);
+
+/* Adds the spooled files in a folder, oldest first. A folder that does not exist has none. */
+bool spool_list(Arena *arena, const char *folder, Strings *paths, Error *error);
+
+bool spool_load(Arena *arena, const char *path, Request *request, Error *error);
