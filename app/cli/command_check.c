@@ -10,6 +10,7 @@
 typedef struct {
     Shipment shipment;
     Request request; /* for the verdict */
+    Notes notes;     /* on directives, for their authors to see in the comment */
 } Check;
 
 /* The label that skips is the base branch's choice, not that of the PR's own config. */
@@ -41,15 +42,14 @@ static bool add_directives(Check *check, Error *error)
         return false;
 
     Directives directives = {0};
-    Notes notes = {0};
     Error failure;
-    if (host_read_directives(arena, &shipment->host, origin->pr, label, &directives, &notes, &failure)) {
+    if (host_read_directives(arena, &shipment->host, origin->pr, label, &directives, &check->notes,
+                             &failure)) {
         arguments_set(arena, &check->request.arguments, "directives", directives_write(arena, &directives));
     } else {
         error_prefix(&failure, "cannot look for requests to skip or accept");
         console_error_as_warning(&failure);
     }
-    console_warnings(&notes);
     return true;
 }
 
@@ -123,7 +123,7 @@ static bool judge_commit(void *context, Verdict *verdict, Error *error)
 
 bool command_check_with(Invocation *invocation, const char *const *rerun_command, Error *error)
 {
-    Check check;
+    Check check = {0};
     Rerunner rerunner = {
         .command = rerun_command,
         .base_command = rerun_shell_command(invocation->arena, invocation_text(invocation, "rerun_base")),
@@ -147,6 +147,7 @@ bool command_check_with(Invocation *invocation, const char *const *rerun_command
 
     /* A rerun that fails is an error, but the verdict so far is still worth showing. */
     bool reran = rerun_until_decided(invocation->arena, &rerunner, &verdict, error);
+    notes_add_all(invocation->arena, &verdict.notes, &check.notes);
     bool was_shown = verdict_output(invocation, &verdict, error);
     publish_if_asked(invocation, &verdict, check.shipment.provenance.origin.branch);
     return reran && was_shown;

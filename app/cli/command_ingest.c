@@ -1,7 +1,9 @@
 #include "app/cli/shipment.h"
+#include "app/ops/directives.h"
 #include "app/ops/upload.h"
 #include "app/workflows/console.h"
 #include "app/workflows/spool.h"
+#include "lib/core/number.h"
 #include "lib/sys/file.h"
 
 static const char *plural(size_t count)
@@ -26,6 +28,45 @@ static void write_sentence(Buffer *out, const Shipment *shipment)
         buffer_format(&line, "; %zu %s already stored", receipt->repeated_runs,
                       receipt->repeated_runs == 1 ? "was" : "were");
     buffer_format(out, "%s\n", text_printable(arena, line.data));
+}
+
+static bool confirm_acceptances(const Shipment *shipment, const char *pr_text, Error *error)
+{
+    Invocation *invocation = shipment->invocation;
+    int64_t pr = 0;
+    Directives directives = {0};
+    Notes unread = {0};
+    number_parse_integer(pr_text, &pr);
+    if (!host_read_directives(invocation->arena, &shipment->host, pr, NULL, &directives, &unread, error))
+        return false;
+    Request request = {.project = invocation->project};
+    arguments_add(invocation->arena, &request.arguments, "pr", pr_text);
+    arguments_add(invocation->arena, &request.arguments, "directives",
+                  directives_write(invocation->arena, &directives));
+    Response response;
+    return directives.count == 0 || client_call(&invocation->client, "confirm", &request, &response, error);
+}
+
+/* A PR's jobs may lack the scope to store what was accepted there, so the job that measures its merge does.
+ */
+static void confirm_merged_acceptances(const Shipment *shipment)
+{
+    enum {
+        NEWEST_MERGES = 3
+    };
+    const Ancestry *ancestry = &shipment->provenance.ancestry;
+    if (!shipment->has_host || shipment->provenance.origin.kind != RUN_BASE)
+        return;
+    for (size_t i = 0, merges = 0; i < ancestry->commits.count && merges < NEWEST_MERGES; i++) {
+        const char *pr = pairs_get(&ancestry->merges, ancestry->commits.items[i]);
+        Error error;
+        merges += pr != NULL;
+        if (pr && !confirm_acceptances(shipment, pr, &error)) {
+            error_prefix(&error, "cannot look for what was accepted in PR %s", pr);
+            console_error_as_warning(&error);
+            return;
+        }
+    }
 }
 
 static bool send_spooled_file(Invocation *invocation, const char *path, Receipt *receipt, Error *error)
@@ -95,6 +136,7 @@ bool command_ingest(Invocation *invocation, Error *error)
     if (!shipment_begin(invocation, false, &shipment, error) ||
         !shipment_send_operands(&shipment, invocation->line.operands, error))
         return false;
+    confirm_merged_acceptances(&shipment);
 
     Buffer out = buffer_new(invocation->arena);
     if (invocation_switch(invocation, "json"))

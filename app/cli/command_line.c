@@ -94,7 +94,7 @@ static unsigned groups_of(const Command *command)
 /* The collector's switches; each of its other flags takes a value. */
 static void pass_flag_on(Parser *parser, const char *word)
 {
-    static const char *switches[] = {"--list", "--verify-only", "--collectives", "--quiet"};
+    static const char *switches[] = {"--list", "--verify-only", "--collectives", "--quiet", "--in-process"};
     Strings *passed_on = &parser->line->passed_on;
     strings_add(parser->arena, passed_on, word);
     bool is_switch = strings_contain(&(Strings){switches, sizeof switches / sizeof *switches}, word);

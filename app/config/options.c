@@ -163,7 +163,7 @@ const Option OPTIONS[] = {
      "the verdict is pending until these suites have come"},
     {"final", NULL, OPTIONS_CHECK, OPTION_BOTH,
      "nothing more will come: a missing suite or shard fails"},
-    {"directives", "JSON", OPTIONS_CHECK, OPTION_PARAMETER | OPTION_LONG_TEXT,
+    {"directives", "JSON", OPTIONS_DIRECTIVES, OPTION_PARAMETER | OPTION_LONG_TEXT,
      "the skip and accept requests that the client read from the PR"},
 
     {"all", NULL, OPTIONS_REPORT, OPTION_FLAG,

@@ -34,6 +34,7 @@ typedef enum {
     OPTIONS_PRUNE = 1 << 23,
     OPTIONS_PAGE = 1 << 24,
     OPTIONS_RETRY = 1 << 25,
+    OPTIONS_DIRECTIVES = 1 << 26,
 } OptionGroup;
 
 typedef enum {

@@ -190,8 +190,7 @@ static void add_headers(Exchange *exchange, Response *response, struct MHD_Respo
 {
     Arena *arena = exchange->arena;
     int status = exchange->status;
-    for (size_t i = 0; i < exchange->caller.warnings.count; i++)
-        notes_add(arena, &response->warnings, "%s", exchange->caller.warnings.items[i]);
+    notes_add_all(arena, &response->warnings, &exchange->caller.warnings);
     bool may_retry = status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE;
     const Pair headers[] = {
         {MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type},

@@ -2,6 +2,8 @@
 
 #include "app/ops/handlers.h"
 #include "app/ops/judgement.h"
+#include "app/ops/waivers.h"
+#include "lib/core/json_writer.h"
 #include "store/acceptances.h"
 #include "store/checks.h"
 
@@ -71,4 +73,20 @@ bool op_accept(Call *call, Error *error)
     call->response->has_created = true;
     return acceptances_add(&call->project, &acceptance, NULL, error) &&
            judgement_give(call, &provenance, &(Waivers){0}, error);
+}
+
+bool op_confirm(Call *call, Error *error)
+{
+    Provenance subject;
+    Waivers waivers;
+    size_t count;
+    if (!request_origin_read(call->arena, &call->request->arguments, true, &subject, error) ||
+        !directives_gather(call, &subject.origin, &waivers, error) ||
+        !waivers_confirm(call, &subject.origin, &waivers, &count, error))
+        return false;
+    JsonWriter json = json_writer_new(&call->response->body, 0);
+    json_begin_object(&json, NULL);
+    json_write_integer(&json, "confirmed", (int64_t)count);
+    json_end_document(&json);
+    return true;
 }

@@ -58,7 +58,7 @@ static bool read_parameter(Arena *arena, const char *text, Directives *directive
                       MOST_DIRECTIVES);
 }
 
-static bool ask_host(const Call *call, HostAddress *host, const Origin *origin, Directives *directives,
+static bool ask_host(const Call *call, HostAddress *host, const Origin *origin, Waivers *waivers,
                      Error *error)
 {
     StoredConfig stored;
@@ -69,12 +69,12 @@ static bool ask_host(const Call *call, HostAddress *host, const Origin *origin, 
 
     /* A request is waiting, and acceptances that were stored earlier count whatever the host does now. */
     host->patience_seconds = 0;
-    Notes *warnings = &call->response->warnings;
     Error failure;
-    if (!host_read_directives(call->arena, host, origin->pr, config.policy.skip_label, directives, warnings,
-                              &failure)) {
-        *directives = (Directives){0};
-        notes_add(call->arena, warnings, "cannot look for requests to skip or accept: %s", failure.message);
+    if (!host_read_directives(call->arena, host, origin->pr, config.policy.skip_label, &waivers->directives,
+                              &waivers->notes, &failure)) {
+        waivers->directives = (Directives){0};
+        notes_add(call->arena, &waivers->notes, "cannot look for requests to skip or accept: %s",
+                  failure.message);
     }
     return true;
 }
@@ -86,7 +86,7 @@ bool directives_gather(const Call *call, const Origin *origin, Waivers *waivers,
         return false;
     *waivers = (Waivers){.is_verified = host.repo || call->session->scope >= SCOPE_WRITE};
     if (host.repo)
-        return origin->pr == 0 || ask_host(call, &host, origin, &waivers->directives, error);
+        return origin->pr == 0 || ask_host(call, &host, origin, waivers, error);
     if (!read_parameter(call->arena, arguments_text(&call->request->arguments, "directives"),
                         &waivers->directives, error))
         return false;

@@ -9,6 +9,7 @@ const char *directives_write(Arena *arena, const Directives *directives);
 typedef struct {
     Directives directives;
     bool is_verified; /* read by the server itself, or sent by a caller who may accept anyway */
+    Notes notes;      /* on requests that were left out, for their authors to see */
 } Waivers;
 
 /*

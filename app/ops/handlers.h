@@ -10,6 +10,7 @@ bool op_backtest(Call *call, Error *error);
 bool op_ingest(Call *call, Error *error);
 bool op_check(Call *call, Error *error);
 bool op_accept(Call *call, Error *error);
+bool op_confirm(Call *call, Error *error);
 bool op_config(Call *call, Error *error);
 bool op_sql(Call *call, Error *error);
 bool op_migrate(Call *call, Error *error);

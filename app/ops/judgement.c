@@ -18,6 +18,7 @@ typedef struct {
     ChosenPolicy chosen;
     const Waivers *waivers;
     Notes notes;
+    bool awaits_first_run;
 } Judgement;
 
 /* A closing job, or one that a comment started, knows less of the PR than its runs did. */
@@ -144,14 +145,23 @@ static bool gather_history(Judgement *judgement, Error *error)
     return true;
 }
 
-static bool require_something_to_judge(const Judgement *judgement, Error *error)
+static bool require_something_to_judge(Judgement *judgement, Error *error)
 {
-    const Evidence *evidence = &judgement->evidence;
+    Evidence *evidence = &judgement->evidence;
+    const char *commit = judgement->provenance.origin.head_commit;
     if (evidence->candidate.count > 0 || evidence->expected_suites.count > 0 ||
         judgement->chosen.policy.expect.count > 0 || directives_find_skip(judgement->waivers))
         return true;
-    error_set(error, ERROR_NOT_FOUND, "there are no results of the commit '%s' in the project '%s'",
-              judgement->provenance.origin.head_commit, judgement->call->project.name);
+
+    /* An earlier check without runs was a skip. An error now would leave its green status standing. */
+    CheckSummary earlier;
+    if (!checks_find_newest(&judgement->call->project, 0, commit, 0, &earlier, error))
+        return false;
+    judgement->awaits_first_run = earlier.id != 0 && !evidence->is_final;
+    if (earlier.id != 0)
+        return true;
+    error_set(error, ERROR_NOT_FOUND, "there are no results of the commit '%s' in the project '%s'", commit,
+              judgement->call->project.name);
     return error_hint(error, "give its result files, or check --commit and --project");
 }
 
@@ -166,8 +176,8 @@ static void describe(const Judgement *judgement, Verdict *verdict)
     verdict->history_commit = history->count > 0 ? history->items[history->count - 1].origin.commit : NULL;
     verdict->policy_source = judgement->chosen.source;
     verdict->pr = origin->pr;
-    for (size_t i = 0; i < judgement->notes.count; i++)
-        notes_add(judgement->call->arena, &verdict->notes, "%s", judgement->notes.items[i]);
+    notes_add_all(judgement->call->arena, &verdict->notes, &judgement->notes);
+    notes_add_all(judgement->call->arena, &verdict->notes, &judgement->waivers->notes);
 }
 
 static void apply_skip(Judgement *judgement, Verdict *verdict)
@@ -178,8 +188,7 @@ static void apply_skip(Judgement *judgement, Verdict *verdict)
         return;
     Notes notes = {0};
     notes_add(arena, &notes, "skipped by %s: %s", skip->by, skip->reason);
-    for (size_t i = 0; i < verdict->notes.count; i++)
-        notes_add(arena, &notes, "%s", verdict->notes.items[i]);
+    notes_add_all(arena, &notes, &verdict->notes);
     verdict->notes = notes;
     verdict->outcome = OUTCOME_SKIPPED;
     verdict->exit_code = 0;
@@ -211,6 +220,11 @@ bool judgement_give(const Call *call, const Provenance *provenance, const Waiver
     Verdict verdict;
     judge(call->arena, &judgement.evidence, &verdict);
     describe(&judgement, &verdict);
+    if (judgement.awaits_first_run) {
+        verdict.outcome = OUTCOME_PENDING;
+        verdict.exit_code = 0;
+        strings_add(call->arena, &verdict.awaited, "this commit's first run");
+    }
     apply_skip(&judgement, &verdict);
     if (!checks_add(&call->project, &verdict, grounds, error))
         return false;

@@ -48,7 +48,8 @@ const Operation OPERATIONS[] = {
         .is_repeatable = true,
         .method = "POST",
         .route = "/api/v1/projects/{project}/checks",
-        .options = OPTIONS_OF_A_RUN | OPTIONS_POLICY | OPTIONS_JUDGING | OPTIONS_CHECK | OPTIONS_COMMENT,
+        .options = OPTIONS_OF_A_RUN | OPTIONS_POLICY | OPTIONS_JUDGING | OPTIONS_CHECK | OPTIONS_DIRECTIVES |
+                   OPTIONS_COMMENT,
         .run = op_check,
         .summary = "Store the result file in the body, if there is one, and judge the commit.",
         .body = "A result file in any format, or nothing.",
@@ -64,6 +65,17 @@ const Operation OPERATIONS[] = {
         .run = op_accept,
         .summary = "Accept what the newest check of a PR or commit found, and judge it again.",
         .reply = "Verdict",
+    },
+    {
+        .name = "confirm",
+        .scope = SCOPE_WRITE,
+        .access = ACCESS_WRITE,
+        .method = "POST",
+        .route = "/api/v1/projects/{project}/directives",
+        .options = OPTIONS_SUBJECT | OPTIONS_DIRECTIVES,
+        .run = op_confirm,
+        .summary = "Store a PR's accept comments, which a job with the scope pr could apply but not store.",
+        .reply = "Confirmed",
     },
     {
         .name = "config",

@@ -31,8 +31,7 @@ bool request_read(Arena *arena, const InputFiles *files, const ReadOptions *opti
 {
     if (!ingest_read(arena, files, options, reading, error))
         return false;
-    for (size_t i = 0; i < reading->warnings.count; i++)
-        notes_add(arena, warnings, "%s", reading->warnings.items[i]);
+    notes_add_all(arena, warnings, &reading->warnings);
     return true;
 }
 
@@ -55,29 +54,48 @@ static void merge_run(Arena *arena, Run *target, SeriesIndex *index, const Run *
     }
 }
 
+typedef struct {
+    Arena *arena;
+    Runs *runs;
+    Run *open_run; /* the last of `runs`, while more files may join it */
+    SeriesIndex index;
+} RunJoiner;
+
+static void join(RunJoiner *joiner, const Reading *reading)
+{
+    for (const Run *run = reading->runs.items; run < reading->runs.items + reading->runs.count; run++) {
+        if (reading->is_history) {
+            runs_add(joiner->arena, joiner->runs, run);
+            joiner->open_run = NULL;
+            continue;
+        }
+        if (!joiner->open_run || shares_series(&joiner->index, run)) {
+            joiner->open_run = runs_add(joiner->arena, joiner->runs, &(Run){0});
+            joiner->index = series_index_new(joiner->arena);
+        }
+        merge_run(joiner->arena, joiner->open_run, &joiner->index, run);
+    }
+}
+
 bool request_read_each(Arena *arena, const InputFiles *files, const ReadOptions *options, Runs *runs,
                        Notes *warnings, Error *error)
 {
-    Run *open_run = NULL; /* the last of `runs`, while more files may join it */
-    SeriesIndex index = series_index_new(arena);
-    for (size_t i = 0; i < files->count; i++) {
+    RunJoiner joiner = {.arena = arena, .runs = runs};
+    ReadOptions next_options = *options;
+    size_t first_run = runs->count;
+    for (InputFile *file = files->items; file < files->items + files->count; file++) {
         Reading reading;
-        if (!request_read(arena, &(InputFiles){&files->items[i], 1}, options, &reading, warnings, error))
+        if (request_read(arena, &(InputFiles){file, 1}, &next_options, &reading, warnings, error)) {
+            join(&joiner, &reading);
+            next_options.digests = (InputFiles){0}; /* they were taken once */
+        } else if (file->is_optional && error->kind == ERROR_NOT_FOUND) {
+            notes_add(arena, warnings, "%s", error->message);
+        } else {
             return false;
-        for (const Run *run = reading.runs.items; run < reading.runs.items + reading.runs.count; run++) {
-            if (reading.is_history) {
-                runs_add(arena, runs, run);
-                open_run = NULL;
-                continue;
-            }
-            if (!open_run || shares_series(&index, run)) {
-                open_run = runs_add(arena, runs, &(Run){0});
-                index = series_index_new(arena);
-            }
-            merge_run(arena, open_run, &index, run);
         }
     }
-    return true;
+    /* If every file was passed over, the error is the last one's. */
+    return files->count == 0 || runs->count > first_run;
 }
 
 bool request_read_golden(Arena *arena, const Strings *run_files, const Run **golden, Error *error)

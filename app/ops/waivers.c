@@ -6,8 +6,19 @@
 #include "store/acceptances.h"
 #include "store/checks.h"
 
-static bool take_directive(const Call *call, int64_t pr, const Directive *directive, bool is_verified,
-                           StoredAcceptances *list, Notes *notes, Error *error)
+/* What its author saw: the last check of the head commit, since a slow job of an older one leaves no comment.
+ */
+static bool find_check_seen(const Call *call, const Origin *origin, const Directive *directive,
+                            CheckSummary *seen, Error *error)
+{
+    /* Hosts round a comment's time down to the second. */
+    Timestamp before = directive->time + TIMESTAMP_SECOND;
+    return checks_find_newest(&call->project, origin->pr, origin->head_commit, before, seen, error) &&
+           (seen->id != 0 || checks_find_newest(&call->project, origin->pr, NULL, before, seen, error));
+}
+
+static bool take_directive(const Call *call, const Origin *origin, const Directive *directive,
+                           bool is_verified, StoredAcceptances *list, Notes *notes, Error *error)
 {
     bool is_known;
     if (!acceptances_know_directive(&call->project, directive->id, &is_known, error))
@@ -15,9 +26,8 @@ static bool take_directive(const Call *call, int64_t pr, const Directive *direct
     if (is_known)
         return true;
 
-    /* Hosts round a comment's time down to the second. */
     CheckSummary seen;
-    if (!checks_find_newest(&call->project, pr, NULL, directive->time + TIMESTAMP_SECOND, &seen, error))
+    if (!find_check_seen(call, origin, directive, &seen, error))
         return false;
     StoredAcceptance acceptance = {
         .check_id = seen.id,
@@ -34,6 +44,18 @@ static bool take_directive(const Call *call, int64_t pr, const Directive *direct
         list->items[list->count++] = acceptance;
     }
     return !is_verified || acceptances_add(&call->project, &acceptance, directive->id, error);
+}
+
+static bool take_directives(const Call *call, const Origin *origin, const Waivers *waivers,
+                            StoredAcceptances *list, Notes *notes, Error *error)
+{
+    for (size_t i = 0; i < waivers->directives.count && origin->pr > 0; i++) {
+        const Directive *directive = &waivers->directives.items[i];
+        if (directive->kind == DIRECTIVE_ACCEPT &&
+            !take_directive(call, origin, directive, waivers->is_verified, list, notes, error))
+            return false;
+    }
+    return true;
 }
 
 /* The commits of the line from the one that merged this PR on; none if it is not known to be merged. */
@@ -143,7 +165,6 @@ bool waivers_apply(const Call *call, const Provenance *provenance, const Lineage
                    const Waivers *waivers, Evidence *evidence, Notes *notes, Error *error)
 {
     const Origin *origin = &provenance->origin;
-    const Directives *directives = &waivers->directives;
     const Pairs *merges = &provenance->ancestry.merges;
     Strings merged_prs = {0};
     for (size_t i = 0; i < merges->count; i++)
@@ -154,11 +175,16 @@ bool waivers_apply(const Call *call, const Provenance *provenance, const Lineage
     if (!acceptances_list(&call->project, origin->pr, origin->head_commit, &merged_prs, history_start, &list,
                           error))
         return false;
-    for (size_t i = 0; i < directives->count && origin->pr > 0; i++) {
-        const Directive *directive = &directives->items[i];
-        if (directive->kind == DIRECTIVE_ACCEPT &&
-            !take_directive(call, origin->pr, directive, waivers->is_verified, &list, notes, error))
-            return false;
-    }
-    return spell_out(call, &list, merges, lineage, evidence, error);
+    return take_directives(call, origin, waivers, &list, notes, error) &&
+           spell_out(call, &list, merges, lineage, evidence, error);
+}
+
+bool waivers_confirm(const Call *call, const Origin *origin, const Waivers *waivers, size_t *count,
+                     Error *error)
+{
+    StoredAcceptances added = {0};
+    Notes unread = {0};
+    bool ok = take_directives(call, origin, waivers, &added, &unread, error);
+    *count = added.count;
+    return ok;
 }

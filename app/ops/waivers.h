@@ -16,3 +16,7 @@
  */
 bool waivers_apply(const Call *call, const Provenance *provenance, const Lineage *lineage,
                    const Waivers *waivers, Evidence *evidence, Notes *notes, Error *error);
+
+/* Stores the accept directives of the PR that are not stored yet, and counts them. */
+bool waivers_confirm(const Call *call, const Origin *origin, const Waivers *waivers, size_t *count,
+                     Error *error);

@@ -64,3 +64,9 @@ void notes_add(Arena *arena, Notes *notes, const char *format, ...)
     notes->items = arena_grow(arena, notes->items, notes->count + 1, sizeof *notes->items);
     notes->items[notes->count++] = note;
 }
+
+void notes_add_all(Arena *arena, Notes *notes, const Notes *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        notes_add(arena, notes, "%s", more->items[i]);
+}

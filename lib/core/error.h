@@ -45,3 +45,4 @@ typedef struct {
 
 /* Adds a note unless the same text is already there. */
 void notes_add(Arena *arena, Notes *notes, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void notes_add_all(Arena *arena, Notes *notes, const Notes *more);

@@ -6,6 +6,7 @@ import pytest
 from harness import ROOT, Cli, clean_environment
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
+from serving import Server, make_token
 
 
 def pytest_addoption(parser):
@@ -71,7 +72,28 @@ def direct(local, database_url, project):
     return local.with_env(BENCHGATE_DB=database_url, BENCHGATE_PROJECT=project)
 
 
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, database_url):
+    folder = tmp_path_factory.mktemp("server")
+    with Server(Cli(folder, clean_environment(folder)), "--db", database_url, "--rate", 1_000_000) as running:
+        yield running
+
+
 @pytest.fixture
-def cli(direct):
-    """benchgate on a project of its own."""
-    return direct
+def remote(direct, server):
+    """benchgate on the same project, through a server."""
+    return direct.with_env(BENCHGATE_DB=None, BENCHGATE_URL=server.url, BENCHGATE_TOKEN=make_token(direct, "admin"))
+
+
+@pytest.fixture(params=["direct", "remote"])
+def cli(request):
+    """benchgate on a project of its own. A test that takes this runs both ways."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def private(local, tmp_path):
+    """benchgate on an embedded database that the test may stop and break."""
+    owner = local.with_env(BENCHGATE_HOME=tmp_path / "home")
+    yield owner
+    owner("db", "stop")

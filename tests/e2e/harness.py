@@ -1,8 +1,10 @@
 """Runs the built programs as a user would, and writes the small files that the tests feed them."""
 
+import fcntl
 import json
 import os
 import random
+import signal
 import subprocess
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -106,6 +108,14 @@ class Cli:
         done = subprocess.run(["git", *map(str, args)], cwd=self.cwd, env=self.env, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
+
+
+def crash_database(home):
+    """Stops an embedded database without a checkpoint, and waits until all its processes are gone."""
+    pid = (home / "postgres/cluster/data/postmaster.pid").read_text().split()[0]
+    os.kill(int(pid), signal.SIGQUIT)
+    with (home / "postgres/server.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def moment(hours):

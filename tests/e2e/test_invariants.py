@@ -4,13 +4,11 @@ import csv
 import gzip
 import io
 import json
-import signal
-import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import psycopg
 import pytest
-from harness import moment, noisy, statuses, steady_history
+from harness import crash_database, moment, noisy, statuses, steady_history
 
 TIMES = {"gemm": 0.002, "copy": 0.001, "softmax": 0.0005}
 SLOW = TIMES | {"gemm": 0.0026}
@@ -35,17 +33,12 @@ def counts(cli):
     return {view: cli.scalar(query.format(view)) for view in ("runs", "results", "series")}
 
 
-def test_an_acknowledged_run_is_durable_and_whole(local, tmp_path):
-    cli = local.with_env(BENCHGATE_HOME=tmp_path / "home")
+def test_an_acknowledged_run_is_durable_and_whole(private, tmp_path):
     times = {f"kernel{i}": {"samples": [i + 0.1, i + 0.2, i + 0.3]} for i in range(500)}
-    try:
-        cli("ingest", cli.write_run("run.json", times), "--commit", "c1", "--branch", "main")
-        pid_file = tmp_path / "home/postgres/cluster/data/postmaster.pid"
-        subprocess.run(["kill", f"-{signal.SIGQUIT}", pid_file.read_text().split()[0]], check=True)
-        rows = cli.rows("SELECT benchmark, samples FROM bench.results")
-        assert {row["benchmark"]: {"samples": row["samples"]} for row in rows} == times
-    finally:
-        cli("db", "stop")
+    private("ingest", private.write_run("run.json", times), "--commit", "c1", "--branch", "main")
+    crash_database(tmp_path / "home")
+    rows = private.rows("SELECT benchmark, samples FROM bench.results")
+    assert {row["benchmark"]: {"samples": row["samples"]} for row in rows} == times
 
 
 def test_sending_a_run_again_stores_nothing_twice(cli):

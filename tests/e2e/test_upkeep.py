@@ -1,0 +1,100 @@
+"""Backing up, restoring and pruning."""
+
+import stat
+
+import psycopg
+import pytest
+from harness import moment, noisy, steady_history
+from serving import Server, make_token
+
+TIMES = {"gemm": 0.002, "copy": 0.001}
+SLOW = TIMES | {"gemm": 0.006}
+VIEWS = ["results", "runs", "series", "checks", "check_results", "acceptances"]
+
+
+def everything(cli):
+    return {view: cli("sql", f"SELECT v::text FROM bench.{view} AS v ORDER BY 1", "--csv").stdout for view in VIEWS}
+
+
+def test_a_restored_backup_gives_the_same_query_results(private, local, empty_database, tmp_path):
+    private("ingest", private.write_history("history.csv", steady_history(TIMES)), "--branch", "main")
+    private("check", private.write_run("slow.json", SLOW), "--pr", 1, "--commit", "x", expect=1)
+    private("accept", "--pr", 1, "--reason", "worth it")
+    token, before = make_token(private, "write"), everything(private)
+    private("db", "backup", "all.dump")
+    assert stat.S_IMODE((tmp_path / "all.dump").stat().st_mode) == 0o600
+
+    elsewhere, new_home = local.with_env(BENCHGATE_DB=empty_database), local.with_env(BENCHGATE_HOME="new home")
+    try:
+        for target in (elsewhere, new_home):
+            target("db", "restore", "all.dump")
+            assert everything(target) == before
+            assert "nothing is overwritten" in target("db", "restore", "all.dump", expect=2).stderr
+    finally:
+        new_home("db", "stop")
+    with Server(elsewhere) as server:
+        cli = local.with_env(BENCHGATE_URL=server.url, BENCHGATE_TOKEN=token)
+        assert cli("check", "slow.json", "--pr", 1, "--commit", "y", "--json").json["verdict"] == "pass"
+        assert "needs the database itself" in cli("db", "backup", "mine.dump", expect=2).stderr
+
+
+def test_a_damaged_backup_restores_nothing(private, local, empty_database):
+    private("ingest", private.write_history("history.csv", steady_history(TIMES)), "--branch", "main")
+    private("db", "backup", "all.dump")
+    target = local.with_env(BENCHGATE_DB=empty_database)
+    target.write("cut.dump", (local.cwd / "all.dump").read_bytes()[:-500])
+    for name in ("history.csv", "cut.dump", "absent.dump"):
+        assert "hint: " in target("db", "restore", name, expect=2).stderr
+    target("db", "restore", "all.dump")
+    assert target.scalar("SELECT count(*) FROM bench.runs") == 30
+
+
+@pytest.fixture
+def age_checks(database_url, project):
+    def age():
+        with psycopg.connect(database_url) as connection:
+            own = "project_id = (SELECT id FROM store.project WHERE name = %s)"
+            connection.execute(
+                f"UPDATE store.check SET checked_at = checked_at - interval '1 year' WHERE {own}", [project]
+            )
+
+    return age
+
+
+def test_pruning_counts_first_and_keeps_what_still_matters(cli, age_checks):
+    results = [
+        {"commit": f"c{hour}", "time": moment(hour), "benchmark": name, "unit": "s", "better": "lower"}
+        | {"metric": "time", "samples": [value] * 3}
+        for hour in range(1, 31)
+        for name, value in noisy(TIMES, hour).items()
+    ]
+    cli("ingest", cli.write_run("history.json", {}, results=results), "--branch", "main")
+
+    def check(pr, commit, times, *flags):
+        origin = ["--pr", pr, "--commit", commit, "--base-commit", "c15", *flags]
+        cli("check", cli.write_run("pr.json", times), *origin, expect=None)
+
+    long_ago = ["--time", moment(100)]
+    check(1, "passed", TIMES, *long_ago)
+    check(2, "failed, then mended", SLOW, *long_ago)
+    check(2, "mended", TIMES, *long_ago)
+    check(3, "still failing", SLOW, *long_ago)
+    check(4, "accepted", SLOW, *long_ago)
+    cli("accept", "--pr", 4, "--reason", "worth it")
+    check(5, "checked again", TIMES, *long_ago)
+    age_checks()
+    check(5, "checked again", noisy(TIMES, 1))
+    before = everything(cli)
+
+    prune = ["db", "prune", "--samples-older-than", "1d", "--json"]
+    counted = {"pr_runs": 3, "checks": 3, "results_with_samples": 10}
+    assert cli(*prune).json == counted | {"applied": False}
+    assert everything(cli) == before
+    assert cli(*prune, "--apply").json == counted | {"applied": True}
+
+    kept = cli.scalar("SELECT array_agg(commit ORDER BY run_id) FROM bench.runs WHERE kind = 'pr'")
+    assert kept == ["still failing", "accepted", "checked again", "checked again"]
+    thinned = cli.scalar("SELECT array_agg(DISTINCT commit) FROM bench.results WHERE kind = 'base' AND samples IS NULL")
+    assert thinned == ["c16", "c17", "c18", "c19", "c20"]
+    assert cli.scalar("SELECT count(value) FROM bench.results WHERE kind = 'base'") == 60
+    assert cli("check", "--commit", "still failing", "--json", expect=1).json["verdict"] == "fail"
