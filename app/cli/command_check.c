@@ -54,18 +54,21 @@ static bool add_directives(Check *check, Error *error)
 }
 
 /* A job with a token of the code host posts the verdict itself. One without asks the server to. */
-static bool server_publishes(const Invocation *invocation)
+static bool server_publishes(const Invocation *invocation, Error *why)
 {
     HostAddress host;
-    Error no_host;
     return invocation_switch(invocation, "comment") && invocation->client.remote.url &&
-           !shipment_find_host(invocation, &host, &no_host);
+           !shipment_find_host(invocation, &host, why);
 }
 
 static void choose_publisher(const Invocation *invocation, Request *request)
 {
-    arguments_set(invocation->arena, &request->arguments, "comment",
-                  server_publishes(invocation) ? "1" : NULL);
+    Error why;
+    bool asks_server = server_publishes(invocation, &why);
+    if (asks_server)
+        console_progress("asking the server to post the verdict, as this job cannot: %s (%s)", why.message,
+                         why.hint);
+    arguments_set(invocation->arena, &request->arguments, "comment", asks_server ? "1" : NULL);
 }
 
 static bool prepare_request(Check *check, Error *error)
@@ -94,11 +97,11 @@ static bool prepare_request(Check *check, Error *error)
 /* A host's failure never changes the verdict. */
 static void publish_if_asked(const Invocation *invocation, const Verdict *verdict, const char *branch)
 {
-    if (!invocation_switch(invocation, "comment") || server_publishes(invocation))
+    Error error;
+    if (!invocation_switch(invocation, "comment") || server_publishes(invocation, &error))
         return;
     HostAddress host;
     Notes notes = {0};
-    Error error;
     bool ok = shipment_find_host(invocation, &host, &error) &&
               publish_verdict(invocation->arena, &host, verdict, branch, invocation->surroundings.job_url,
                               &notes, &error);

@@ -23,11 +23,10 @@ bool server_host_queue(const Call *call, const Verdict *verdict, const char *bra
     if (!server_host_find(call, &host, error))
         return false;
     if (!host.repo) {
-        notes_add(
-            call->arena, &call->response->warnings,
-            "the code host was not told the verdict: the job has no BENCHGATE_HOST_TOKEN, and the server %s",
-            call->session->host ? "no repository for this project (see 'benchgate project set --help')"
-                                : "no code host (see 'benchgate serve --help')");
+        notes_add(call->arena, &call->response->warnings,
+                  "the code host was not told the verdict: the server has %s",
+                  call->session->host ? "no repository for this project (see 'benchgate project set --help')"
+                                      : "no code host (see 'benchgate serve --help')");
         return true;
     }
     Delivery delivery = {
