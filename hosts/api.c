@@ -176,7 +176,8 @@ bool api_list(Api *api, const ApiRequest *request, ApiItems *items, Error *error
             items->items = arena_grow(api->arena, items->items, items->count + 1, sizeof *items->items);
             items->items[items->count++] = item;
         }
-        page.url = list->child ? next_page(api, page.url, &reply) : NULL;
+        bool wants_more = list->child && pages + 1 != request->first_pages;
+        page.url = wants_more ? next_page(api, page.url, &reply) : NULL;
     }
     return true;
 }

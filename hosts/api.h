@@ -16,6 +16,7 @@ typedef enum {
     ACCESS_READ_COMMITS,
     ACCESS_READ_PULLS,
     ACCESS_WRITE_COMMENTS,
+    ACCESS_WRITE_ISSUES,
     ACCESS_WRITE_STATUSES,
     ACCESS_COUNT,
 } Access;
@@ -40,6 +41,7 @@ typedef struct {
     Access access;
     const char *purpose; /* completes "cannot ..." */
     bool is_tried_once;  /* the caller must look at the host afresh before it tries again */
+    int first_pages;     /* of a list, are enough; 0 for all */
 } ApiRequest;
 
 typedef struct {

@@ -24,6 +24,14 @@ typedef struct {
     Timestamp time;
 } LabelEvent;
 
+typedef struct {
+    const char *newest_open; /* the query that lists them */
+    const char *number_key;
+    const char *author_key;
+    const char *body_key;
+    Pair closing; /* the edit that closes one */
+} IssueDialect;
+
 struct Dialect {
     const char *kind;
     const char *title;
@@ -53,6 +61,8 @@ struct Dialect {
     const char *edit_method;
     const char *log;         /* followed by a commit, lists its ancestors */
     const char *last_merged; /* the query of PULLS that lists them */
+
+    IssueDialect issues;
 
     const char *(*repo_path)(Arena *arena, const char *repo);
     Account (*read_account)(const cJSON *json);

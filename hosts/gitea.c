@@ -47,6 +47,7 @@ const Dialect gitea_dialect = {
             [ACCESS_READ_COMMITS] = "the scope 'read:repository'",
             [ACCESS_READ_PULLS] = "the scopes 'read:repository' and 'read:issue'",
             [ACCESS_WRITE_COMMENTS] = "the scope 'write:issue'",
+            [ACCESS_WRITE_ISSUES] = "the scope 'write:issue'",
             [ACCESS_WRITE_STATUSES] = "the scope 'write:repository'",
         },
     .denied_hint = "its user must also be a collaborator with write access",
@@ -71,6 +72,8 @@ const Dialect gitea_dialect = {
     .edit_method = "PATCH",
     .log = "commits?limit=50&stat=false&verification=false&files=false&sha=",
     .last_merged = "state=closed&sort=recentupdate&limit=50&page=1",
+
+    .issues = {"state=open&type=issues", "number", "user", "body", {"state", "closed"}},
 
     .repo_path = github_repo_path,
     .read_account = github_read_account,

@@ -133,6 +133,7 @@ const Dialect github_dialect = {
             [ACCESS_READ_COMMITS] = "'contents: read'",
             [ACCESS_READ_PULLS] = "'pull-requests: read'",
             [ACCESS_WRITE_COMMENTS] = "'pull-requests: write'",
+            [ACCESS_WRITE_ISSUES] = "'issues: write'",
             [ACCESS_WRITE_STATUSES] = "'statuses: write'",
         },
     .denied_hint = "grant it under 'permissions:' in the workflow; for a PR from a fork, whose token cannot "
@@ -159,6 +160,8 @@ const Dialect github_dialect = {
     .edit_method = "PATCH",
     .log = "commits?per_page=100&sha=",
     .last_merged = "state=closed&sort=updated&direction=desc&per_page=50",
+
+    .issues = {"state=open&sort=created&direction=desc", "number", "user", "body", {"state", "closed"}},
 
     .repo_path = github_repo_path,
     .read_account = github_read_account,

@@ -133,6 +133,7 @@ const Dialect gitlab_dialect = {
             [ACCESS_READ_COMMITS] = "the scope 'api' and the role Reporter",
             [ACCESS_READ_PULLS] = "the scope 'api' and the role Reporter",
             [ACCESS_WRITE_COMMENTS] = "the scope 'api' and the role Reporter",
+            [ACCESS_WRITE_ISSUES] = "the scope 'api' and the role Reporter",
             [ACCESS_WRITE_STATUSES] = "the scope 'api' and the role Developer",
         },
     .denied_hint =
@@ -161,6 +162,8 @@ const Dialect gitlab_dialect = {
     .edit_method = "PUT",
     .log = "repository/commits?per_page=100&first_parent=true&ref_name=",
     .last_merged = "state=merged&order_by=updated_at&per_page=50",
+
+    .issues = {"state=opened&scope=created_by_me", "iid", "author", "description", {"state_event", "close"}},
 
     .repo_path = repo_path,
     .read_account = read_account,

@@ -97,6 +97,17 @@ bool host_publish(Arena *arena, const HostAddress *address, const Publication *p
 bool host_read_directives(Arena *arena, const HostAddress *address, int64_t pr, const char *skip_label,
                           Directives *directives, Notes *notes, Error *error);
 
+/*
+ * Opens an issue, unless one of ours with this key is among the newest that are open. Either way `number` is
+ * set. Only the key's first 400 bytes count, and the Markdown's first host_comment_limit().
+ */
+bool host_open_issue(Arena *arena, const HostAddress *address, const char *key, const char *title,
+                     const char *markdown, int64_t *number, Error *error);
+
+/* Comments, unless `markdown` is NULL, and closes the issue. Safe to repeat. */
+bool host_close_issue(Arena *arena, const HostAddress *address, int64_t number, const char *markdown,
+                      Error *error);
+
 /* The rest is for what a CI job cannot learn from its variables or its shallow clone. */
 
 bool host_read_pull(Arena *arena, const HostAddress *address, int64_t pr, PullRequest *pull, Error *error);

@@ -6,6 +6,7 @@
  */
 #include <string.h>
 
+#include "hosts/authorship.h"
 #include "hosts/comments.h"
 #include "hosts/lookup.h"
 #include "hosts/status.h"
@@ -14,8 +15,7 @@ typedef struct {
     Api api;
     const Publication *publication;
     Notes *notes;
-    Account self;
-    bool is_self_asked;
+    Self self;
 
     /* As last seen. */
     PullRequest pull;
@@ -23,33 +23,6 @@ typedef struct {
     const Comment *current; /* of `own`, the one to keep; NULL if there is none */
     Marker marker;          /* its marker */
 } Publisher;
-
-/* Anyone can paste a marker, so a comment is ours only if this token wrote it. */
-static bool is_own_author(Publisher *publisher, const Account *author, bool *is_own, Error *error)
-{
-    Api *api = &publisher->api;
-    if (!publisher->is_self_asked) {
-        ApiRequest request = {
-            .url = text_format(api->arena, "%s/user", api->address->url),
-            .access = ACCESS_IDENTITY,
-            .purpose = "tell which comment is benchgate's own",
-        };
-        const cJSON *user;
-        if (api_call(api, &request, &user, error))
-            publisher->self = api->dialect->read_account(user);
-        else if (!api_was_refused(api, error))
-            return false;
-        publisher->is_self_asked = true;
-    }
-    if (publisher->self.name) {
-        *is_own = text_equal(author->name, publisher->self.name);
-        return true;
-    }
-
-    /* GITHUB_TOKEN and apps may not ask who they are, but only the repository's owners can install a bot. */
-    *is_own = author->is_bot;
-    return *is_own || api->dialect->may_write(api, author, is_own, error) || api_was_refused(api, error);
-}
 
 static bool is_at_head(const Publisher *publisher)
 {
@@ -81,7 +54,7 @@ static bool find_own_comments(Publisher *publisher, Error *error)
         bool is_own;
         if (!marker_read(arena, all.items[i].body, &marker) || !text_equal(marker.project, project))
             continue;
-        if (!is_own_author(publisher, &all.items[i].author, &is_own, error))
+        if (!authorship_is_own(&publisher->api, &publisher->self, &all.items[i].author, &is_own, error))
             return false;
         if (!is_own)
             continue;

@@ -14,7 +14,7 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
-from forge import BOT, MAINTAINER, READER, STRANGER, Comment, Status, actions_job
+from forge import BOT, MAINTAINER, READER, STRANGER, Comment, Issue, Status, actions_job
 
 SETTINGS = """\
 RUN_USER = {user}
@@ -174,6 +174,12 @@ class Gitea:
     def comments(self, pr):
         listed = self.call("GET", f"/issues/{pr}/comments")
         return [Comment(comment["id"], comment["user"]["login"], comment["body"]) for comment in listed]
+
+    def issues(self):
+        return [
+            Issue(issue["number"], issue["user"]["login"], issue["title"], issue["body"], issue["state"] == "open")
+            for issue in reversed(self.call("GET", "/issues?state=all&type=issues"))
+        ]
 
     def status(self, commit):
         for status in self.call("GET", f"/commits/{commit}/status")["statuses"] or []:

@@ -11,9 +11,10 @@ from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from forge import BOT, MAINTAINER, READER, REPO, STRANGER, Comment, Status
+from forge import BOT, MAINTAINER, READER, REPO, STRANGER, Comment, Issue, Status
 
 USER_IDS = {BOT: 11, MAINTAINER: 12, READER: 13, STRANGER: 14}
+FIRST_ISSUE = 1001  # clear of the PRs, since notes are kept by number
 TOKEN = "stand-in-token-0123456789"
 
 
@@ -110,6 +111,7 @@ class StandIn:
         self.repo = REPO
         self.token = TOKEN
         self.pulls = {}
+        self.filed = {}  # the issues
         self.notes = []
         self.statuses = []
         self.requests = []
@@ -179,6 +181,11 @@ class StandIn:
             raise self.not_found()
         return self.pulls[int(number)]
 
+    def issue(self, number):
+        if int(number) not in self.filed:
+            raise self.not_found()
+        return self.filed[int(number)]
+
     def note(self, note_id):
         for note in self.notes:
             if note.id == int(note_id):
@@ -209,6 +216,14 @@ class StandIn:
         owner = owner or REPO.split("/")[0]
         self.pulls[number] = Pull(number, branch, base, head or self.resolve(branch), self.resolve(base), owner)
         return number
+
+    def open_issue(self, author, title, body):
+        number = FIRST_ISSUE + len(self.filed)
+        self.filed[number] = Issue(number, author, title, body, is_open=True)
+        return self.filed[number]
+
+    def close_issue(self, number):
+        self.filed[int(number)] = self.issue(number)._replace(is_open=False)
 
     def pushed(self, pr, head):
         self.pulls[pr].head = head
@@ -241,6 +256,9 @@ class StandIn:
     def comments(self, pr):
         notes = [note for note in self.notes if note.pr == pr and not note.is_system]
         return [Comment(note.id, note.author, note.body) for note in notes]
+
+    def issues(self):
+        return list(self.filed.values())
 
     def status(self, commit):
         for sha, fields in reversed(self.statuses):

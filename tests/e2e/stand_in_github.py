@@ -23,6 +23,10 @@ def account(login):
     return {"login": login, "id": USER_IDS.get(login, 41898282), "type": "Bot" if "[bot]" in login else "User"}
 
 
+def issue_json(issue):
+    return {"number": issue.number, "user": account(issue.author), "title": issue.title, "body": issue.body}
+
+
 class GitHub(StandIn):
     kind = "github"
     root = "/api/v3"
@@ -36,7 +40,7 @@ class GitHub(StandIn):
     def __init__(self, cli):
         super().__init__(cli)
         self.login = ACTIONS_BOT  # BOT for a personal token
-        self.permissions = {"contents": "read", "pull-requests": "write", "statuses": "write"}
+        self.permissions = {"contents": "read", "pull-requests": "write", "statuses": "write", "issues": "write"}
 
     def routes(self):
         repo = f"/repos/{self.repo}"
@@ -44,6 +48,9 @@ class GitHub(StandIn):
             ("GET", "/user", self.get_user),
             ("GET", repo + "/pulls", self.list_pulls),
             ("GET", repo + r"/pulls/(\d+)", self.get_pull),
+            ("GET", repo + "/issues", self.list_issues),
+            ("POST", repo + "/issues", self.create_issue),
+            ("PATCH", repo + r"/issues/(\d+)", self.edit_issue),
             ("GET", repo + r"/issues/(\d+)/comments", self.list_comments),
             ("POST", repo + r"/issues/(\d+)/comments", self.create_comment),
             ("PATCH", repo + r"/issues/comments/(\d+)", self.edit_comment),
@@ -104,24 +111,29 @@ class GitHub(StandIn):
         times = {"created_at": iso(note.created), "updated_at": iso(note.updated)}
         return {"id": note.id, "user": account(note.author), "body": note.body} | times
 
+    def thread(self, number, level):
+        """A PR's comments are an issue's, under another permission."""
+        is_issue = int(number) in self.filed
+        self.need("issues" if is_issue else "pull-requests", level)
+        return int(number) if is_issue else self.pull(number).number
+
     def list_comments(self, request, number):
-        self.need("pull-requests", "read")
-        pull = self.pull(number)
-        return self.page(request, [self.comment_json(note) for note in self.notes if note.pr == pull.number])
+        thread = self.thread(number, "read")
+        return self.page(request, [self.comment_json(note) for note in self.notes if note.pr == thread])
 
     def body_of(self, request):
-        self.need("pull-requests", "write")
         body = request.json["body"]
         if not 0 < len(body) <= 65536:
             raise invalid("IssueComment", "body", "Body is too long (maximum is 65536 characters)")
         return body
 
     def create_comment(self, request, number):
-        note_id = self.say(self.pull(number).number, self.login, self.body_of(request))
+        note_id = self.say(self.thread(number, "write"), self.login, self.body_of(request))
         return Reply(201, self.comment_json(self.note(note_id)))
 
     def edit_comment(self, request, note_id):
         """Write access lets a token edit anyone's comment."""
+        self.need("pull-requests", "write")
         note = self.note(note_id)
         note.body, note.updated = self.body_of(request), time.time()
         return Reply(200, self.comment_json(note))
@@ -130,6 +142,23 @@ class GitHub(StandIn):
         self.need("pull-requests", "write")
         self.notes.remove(self.note(note_id))
         return Reply(204)
+
+    def list_issues(self, request):
+        self.need("issues", "read")
+        issues = [issue for issue in reversed(self.issues()) if issue.is_open]
+        return self.page(request, [issue_json(issue) for issue in issues])
+
+    def create_issue(self, request):
+        self.need("issues", "write")
+        if len(request.json["title"]) > 256:
+            return invalid("Issue", "title", "title is too long (maximum is 256 characters)")
+        return Reply(201, issue_json(self.open_issue(self.login, request.json["title"], self.body_of(request))))
+
+    def edit_issue(self, request, number):
+        self.need("issues", "write")
+        if request.json.get("state") == "closed":
+            self.close_issue(number)
+        return Reply(200, issue_json(self.issue(number)))
 
     def list_events(self, request, number):
         self.need("pull-requests", "read")

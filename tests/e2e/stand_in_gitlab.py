@@ -15,6 +15,11 @@ def account(name):
     return {"id": USER_IDS[name], "username": name}
 
 
+def issue_json(issue):
+    numbers = {"id": 900_000 + issue.number, "iid": issue.number}
+    return numbers | {"author": account(issue.author), "title": issue.title, "description": issue.body}
+
+
 class GitLab(StandIn):
     kind = "gitlab"
     root = "/api/v4"
@@ -41,8 +46,11 @@ class GitLab(StandIn):
             ("GET", "/user", lambda _: Reply(200, account(self.login))),
             ("GET", project + "/merge_requests", self.list_merged),
             ("GET", request, lambda _, number: Reply(200, self.pull_json(self.pull(number)))),
-            ("GET", request + "/notes", self.list_notes),
-            ("POST", request + "/notes", self.create_note),
+            ("GET", project + r"/(merge_requests|issues)/(\d+)/notes", self.list_notes),
+            ("POST", project + r"/(merge_requests|issues)/(\d+)/notes", self.create_note),
+            ("GET", project + "/issues", self.list_issues),
+            ("POST", project + "/issues", self.create_issue),
+            ("PUT", project + r"/issues/(\d+)", self.edit_issue),
             ("PUT", request + r"/notes/(\d+)", self.edit_note),
             ("DELETE", request + r"/notes/(\d+)", self.delete_note),
             ("GET", request + "/resource_label_events", self.list_events),
@@ -87,19 +95,22 @@ class GitLab(StandIn):
         times = {"created_at": iso(note.created, "milliseconds"), "updated_at": iso(note.updated, "milliseconds")}
         return {"id": note.id, "author": account(note.author), "body": note.body, "system": note.is_system} | times
 
-    def list_notes(self, request, number):
-        pull = self.pull(number)
-        return self.page(request, [self.note_json(note) for note in reversed(self.notes) if note.pr == pull.number])
+    def thread(self, kind, number):
+        return (self.issue if kind == "issues" else self.pull)(number).number
 
-    def body_of(self, request):
-        body = request.json["body"]
+    def list_notes(self, request, kind, number):
+        thread = self.thread(kind, number)
+        return self.page(request, [self.note_json(note) for note in reversed(self.notes) if note.pr == thread])
+
+    def body_of(self, request, key="body"):
+        body = request.json[key]
         if not 0 < len(body) <= 1_000_000:
             raise Reply(400, {"message": {"note": ["is too long (maximum is 1000000 characters)"]}})
         self.quick_actions += re.findall(r"^/\w+", body, re.MULTILINE)
         return body
 
-    def create_note(self, request, number):
-        note_id = self.say(self.pull(number).number, self.login, self.body_of(request))
+    def create_note(self, request, kind, number):
+        note_id = self.say(self.thread(kind, number), self.login, self.body_of(request))
         return Reply(201, self.note_json(self.note(note_id)))
 
     def own_note(self, number, note_id):
@@ -118,6 +129,23 @@ class GitLab(StandIn):
     def delete_note(self, request, number, note_id):
         self.notes.remove(self.own_note(number, note_id))
         return Reply(204)
+
+    def list_issues(self, request):
+        issues = [issue for issue in reversed(self.issues()) if issue.is_open or request.param("state") != "opened"]
+        if request.param("scope") == "created_by_me":
+            issues = [issue for issue in issues if issue.author == self.login]
+        return self.page(request, [issue_json(issue) for issue in issues])
+
+    def create_issue(self, request):
+        if len(request.json["title"]) > 255:
+            return Reply(400, {"message": {"title": ["is too long (maximum is 255 characters)"]}})
+        issue = self.open_issue(self.login, request.json["title"], self.body_of(request, "description"))
+        return Reply(201, issue_json(issue))
+
+    def edit_issue(self, request, number):
+        if request.json.get("state_event") == "close":
+            self.close_issue(number)
+        return Reply(200, issue_json(self.issue(number)))
 
     def list_events(self, request, number):
         events = [

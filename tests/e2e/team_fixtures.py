@@ -30,5 +30,5 @@ def host(request, local):
 
 
 @pytest.fixture
-def team(cli, host):
-    return Team(cli, host).begin()
+def team(direct, host):
+    return Team(direct, host).begin()

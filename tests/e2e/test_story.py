@@ -5,7 +5,8 @@ Every job runs on a clone of depth 1 with its CI system's variables, and with no
 
 from forge import MAINTAINER, READER, STRANGER
 from harness import statuses
-from team import ALL_HOSTS, TIMES, on_hosts
+from serving import make_token
+from team import ALL_HOSTS, TIMES, Team, on_hosts
 
 pytest_plugins = ["team_fixtures"]
 
@@ -48,8 +49,8 @@ def test_a_slow_pr_is_rerun_fails_is_accepted_and_merged_and_the_next_passes(tea
     assert "/benchgate accept" in team.comment(pr).body
 
     host.say(pr, READER, "/benchgate accept looks fine to me")
-    refused = judge_again(job, expect=1)
-    assert f"ignored '/benchgate accept' from {READER}: it takes write access" in refused.stdout + refused.stderr
+    judge_again(job, expect=1)
+    assert f"from {READER}: it takes write access" in team.comment(pr).body
 
     host.say(pr, MAINTAINER, "/benchgate accept it now accumulates in fp32")
     assert statuses(judge_again(job).json)["gemm"] == "accepted"
@@ -81,6 +82,30 @@ def test_the_next_pr_is_not_blamed_for_a_squashed_merge_that_main_has_not_measur
     team.host.merge(accepted_pull(team), "squash")
     pr, _ = team.propose("tidy")
     assert team.check(team.pull_job(pr)).json["verdict"] == "pass"
+
+
+@on_hosts("gitlab")
+def test_through_a_server_what_a_pr_token_reports_as_accepted_is_stored_by_the_job_of_the_merge(remote, direct, host):
+    team = Team(remote, host).begin()
+    team.cli = remote.with_env(BENCHGATE_TOKEN=make_token(direct, "pr"))
+    merged = host.merge(accepted_pull(team), "squash")
+    assert direct.scalar("SELECT count(*) FROM bench.acceptances") == 0
+
+    team.cli = remote.with_env(BENCHGATE_TOKEN=make_token(direct, "write"))
+    team.ingest("main", merged)
+    [stored] = direct.rows("SELECT * FROM bench.acceptances")
+    assert MAINTAINER in stored.values()
+    pr, _ = team.propose("tidy")
+    assert set(statuses(team.check(team.pull_job(pr)).json).values()) == {"unchanged"}
+
+
+def test_taking_the_label_off_a_pr_that_was_never_measured_takes_its_pass_away(team):
+    pr, head = team.propose("exact-gemm", SLOWER)
+    job = team.pull_job(pr, checkout=False)
+    for is_added, shown in [(True, "pass"), (False, "pending")]:
+        team.host.label(pr, MAINTAINER, SKIP_LABEL, is_added)
+        judge_again(job)
+        assert team.shows(head) == shown
 
 
 def test_an_acceptance_holds_across_pushes_up_to_its_size(team):

@@ -1,0 +1,12 @@
+/* Anyone can paste a marker, so a comment or an issue is ours only if this token wrote it. */
+#pragma once
+
+#include "hosts/dialect.h"
+
+/* Who the token is. Zero-initialise. */
+typedef struct {
+    Account account; /* without a name if the host will not say */
+    bool is_asked;
+} Self;
+
+bool authorship_is_own(Api *api, Self *self, const Account *author, bool *is_own, Error *error);
