@@ -25,7 +25,7 @@ static bool read_batch(Batch *batch, const InputFiles *files, Error *error)
             return false;
     }
     if (batch->count == 0 && batch->skipped.count > 0) {
-        error_set(error, ERROR_INPUT, "no results in a known format are in %s", list_skipped(batch));
+        error_set(error, ERROR_NOT_FOUND, "no results in a known format are in %s", list_skipped(batch));
         return error_hint(error, "run 'benchgate parse' on one file to see why");
     }
     for (size_t i = 0; i < batch->options->digests.count; i++) {

@@ -48,6 +48,7 @@ typedef struct {
 /*
  * Reads all the files as one run; as several if `reruns` is set; or as a history if they hold commits or
  * times. A file may be gzipped, or a zip of files. Errors name the file, and the line where there is one.
+ * If every file is optional and is skipped, the error is ERROR_NOT_FOUND.
  */
 bool ingest_read(Arena *arena, const InputFiles *files, const ReadOptions *options, Reading *reading,
                  Error *error);

@@ -60,6 +60,8 @@ static const char *rate_unit(const char *name)
         return "token/s";
     if (metric_has_word(name, "sample samples"))
         return "sample/s";
+    if (metric_has_word(name, "frame frames fps"))
+        return "frame/s";
     return metric_has_word(name, "image images img ips") ? "image/s" : "1/s";
 }
 

@@ -174,7 +174,7 @@ static const char *stem_of(const Source *source)
     return text_ends_with(stem, ".json") ? source_stem(source->arena, stem) : stem;
 }
 
-bool serving_fields_from_name(Source *source, Pairs *fields, Error *error)
+static bool read_name(Source *source, Pairs *fields, Error *error)
 {
     Arena *arena = source->arena;
     const char *stem = stem_of(source);
@@ -195,6 +195,16 @@ bool serving_fields_from_name(Source *source, Pairs *fields, Error *error)
         pairs_set(arena, fields, "is_pipeline_name", "true");
     expand_thousands(arena, fields, "isl_k", "isl");
     expand_thousands(arena, fields, "osl_k", "osl");
+    return true;
+}
+
+bool serving_fields_from_name(Source *source, Pairs *fields, Error *error)
+{
+    if (!source->name_fields && !read_name(source, fields, error))
+        return false;
+    if (!source->name_fields)
+        source->name_fields = arena_copy(source->arena, fields, 1, sizeof *fields);
+    *fields = *source->name_fields;
     return true;
 }
 

@@ -1,0 +1,16 @@
+# fuzz_replay runs the fuzz target once on each sample and on each input that once broke something.
+# With BENCHGATE_FUZZ, fuzz_ingest is the same target under libFuzzer; tests/fuzz/run builds and starts it.
+
+option(BENCHGATE_FUZZ "Build the libFuzzer target, which needs clang" OFF)
+set(target_sources target.c ${PROJECT_SOURCE_DIR}/app/config/read_rules.c)
+
+add_executable(fuzz_replay replay.c ${target_sources})
+target_link_libraries(fuzz_replay PRIVATE benchgate_ingest benchgate_sys)
+file(GLOB inputs CONFIGURE_DEPENDS inputs/* ../ingest/samples/*)
+add_test(NAME fuzz_replay COMMAND fuzz_replay ${inputs})
+
+if(BENCHGATE_FUZZ)
+  add_executable(fuzz_ingest ${target_sources})
+  target_link_libraries(fuzz_ingest PRIVATE benchgate_ingest)
+  target_link_options(fuzz_ingest PRIVATE -fsanitize=fuzzer)
+endif()
