@@ -6,6 +6,7 @@
 #include "ingest/derive.h"
 #include "ingest/recognise.h"
 #include "lib/codec/archive.h"
+#include "lib/codec/encoding.h"
 #include "lib/core/limits.h"
 
 enum {
@@ -54,7 +55,8 @@ static bool explain_no_results(const InputFile *file, const Source *source, cons
         error_set(error, ERROR_INPUT, "it is not in the format %s", wanted->name);
         return error_hint(error, "without --format, a file is recognised by its content");
     }
-    error_set(error, ERROR_INPUT, "it is in no known format");
+    error_set(error, ERROR_INPUT, "it is in no known format%s",
+              encoding_is_binary(file->content) ? ", and its NUL bytes show that it is not text" : "");
     return error_hint(
         error, "docs/formats.md lists the formats; for any other, give benchgate.yml a 'read' rule with "
                "'lines' or 'json' (docs/reading.md)");

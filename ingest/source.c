@@ -59,8 +59,8 @@ bool source_next_line(Source *source, LogLines *lines)
 
 bool source_each(Source *source, const cJSON *list, RecordReader *read, void *state, Error *error)
 {
-    if (cJSON_IsRaw(list))
-        return error_set(error, ERROR_INPUT, "'%s' must hold objects, not numbers",
+    if (!json_is_absent(list) && !cJSON_IsArray(list) && !cJSON_IsObject(list))
+        return error_set(error, ERROR_INPUT, "'%.200s' must be a list of objects",
                          text_or(list->string, "the list"));
     size_t position = 0;
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next, position++) {

@@ -47,9 +47,9 @@ typedef struct {
     size_t line;    /* for warnings and errors; 0 where there is none */
     Pairs context;
     Tally *tally;
-    Strings *emitted;       /* under --emit, where a format that writes from its own documents puts them */
+    Strings *emitted;         /* under --emit, where a format that writes from its own documents puts them */
     const Pairs *name_fields; /* what a reader found in the name, kept from one document to the next */
-    bool has_used_settings; /* a reader that takes the --with files sets this */
+    bool has_used_settings;   /* a reader that takes the --with files sets this */
 
     /* The rest is not for readers. */
     Repeats repeats;

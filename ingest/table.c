@@ -24,9 +24,7 @@ Table *table_open(Source *source, bool (*is_header)(const Csv *csv))
     table->start = csv_fork(csv);
     table->date_column = CSV_MOST_COLUMNS;
     source->line = csv->line;
-    while (!*csv->cells[csv->count - 1])
-        csv->count--;
-    for (size_t i = 0; i < csv->count; i++)
+    for (size_t i = 0; i < csv_width(csv); i++)
         strings_add(source->arena, &table->header, text_trim(source->arena, csv->cells[i]));
     return table;
 }
@@ -42,14 +40,6 @@ static bool repeats_header(const Table *table)
             return false;
     }
     return true;
-}
-
-static size_t filled_width(const Csv *csv)
-{
-    size_t width = csv->count;
-    while (width > 0 && !*csv->cells[width - 1])
-        width--;
-    return width;
 }
 
 static bool refuse_width(const Table *table, Error *error)
@@ -72,9 +62,10 @@ bool table_next(Table *table, Error *error)
         table->source->line = csv->count > 0 ? csv->line : 0;
         if (csv->count == 0)
             return true;
-        size_t width = filled_width(csv);
+        size_t width = csv_width(csv);
         bool fits = csv->count >= table->header.count && width <= table->header.count;
-        if (*csv->cells[0] == '#' && (!fits || width == 1))
+        bool is_remark = *csv->cells[0] == '#' || text_starts_with(csv->cells[0], "```");
+        if (is_remark && (!fits || width == 1))
             continue;
         if (!fits)
             return refuse_width(table, error);

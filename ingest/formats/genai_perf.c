@@ -147,11 +147,13 @@ static bool read_metric(Source *source, const cJSON *metric, void *state, Error 
     Profile *profile = state;
     Label label = profile->label;
     label.metric = metric_of(source->scratch, metric);
-    label.unit = json_string(metric, "unit");
+
     bool is_rate = metric_has_word(label.metric, "throughput goodput");
     bool is_latency = metric_has_word(label.metric, "latency") || text_starts_with(label.metric, "time_to_");
-    if (!label.unit || (!is_rate && !is_latency) || text_starts_with(label.metric, "http_"))
+    if ((!is_rate && !is_latency) || text_starts_with(label.metric, "http_") || !cJSON_IsObject(metric))
         return true;
+    if (!member_name(source, metric, "unit", &label.unit, error))
+        return false;
     label.direction = is_rate ? DIRECTION_HIGHER : DIRECTION_LOWER;
     for (size_t i = 0; i < sizeof STATISTICS / sizeof *STATISTICS; i++) {
         Measurement measurement = {0};

@@ -161,6 +161,10 @@ static bool resolve_row(Source *source, const History *history, Resolved *resolv
         if (history->roles[i] == ROLE_PARAM && *table->header.items[i] && *table->csv.cells[i])
             params[count++] = (Pair){table->header.items[i], table->csv.cells[i]};
     }
+    if (history->columns[ROLE_BENCHMARK] != NO_COLUMN && !*cell(history, ROLE_BENCHMARK)) {
+        error_set(error, ERROR_INPUT, "the row has no benchmark");
+        return error_hint(error, "fill it in, or remove the row if it is a total");
+    }
     Label label = {
         .testbed = cell(history, ROLE_TESTBED),
         .benchmark = cell(history, ROLE_BENCHMARK),

@@ -83,7 +83,8 @@ static bool read_junit(Source *source, Error *error)
     if (!xml_walk(text, visit, &report, error))
         return false;
     if (report.left_out > 0)
-        source_warn(source, "left out the cases that failed, were skipped or have no time (%zu)", report.left_out);
+        source_warn(source, "left out the cases that failed, were skipped or have no time (%zu)",
+                    report.left_out);
     return true;
 }
 

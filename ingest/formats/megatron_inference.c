@@ -32,12 +32,17 @@ static bool add_logprobs(Source *source, const cJSON *request, Label label, Erro
 
 static bool read_request(Source *source, const cJSON *request, Label label, Error *error)
 {
-    const char *tokens = text_or(json_text(source->scratch, request, "generated_tokens"), "");
+    Numbers numbers;
+    if (!member_numbers(source, request, "generated_tokens", &numbers, error))
+        return false;
+    Buffer tokens = buffer_new(source->scratch);
+    for (size_t i = 0; i < numbers.count; i++)
+        buffer_format(&tokens, "%.17g ", numbers.items[i]);
     label_set(source->scratch, &label, "request", request->string);
     label.metric = "generated_tokens";
     label.unit = "1";
     label.direction = DIRECTION_NONE;
-    const Measurement output = {.value = NAN, .digest = digest_of(source->scratch, text_bytes(tokens))};
+    const Measurement output = {.value = NAN, .digest = digest_of(source->scratch, buffer_bytes(&tokens))};
     if (!source_add(source, &label, &output, error) || !add_logprobs(source, request, label, error))
         return false;
     label.metric = "latency";

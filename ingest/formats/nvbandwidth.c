@@ -4,6 +4,7 @@
 
 #include "ingest/format.h"
 #include "ingest/members.h"
+#include "ingest/metric_name.h"
 #include "ingest/names.h"
 #include "lib/codec/numeral.h"
 #include "lib/core/context.h"
@@ -24,7 +25,7 @@ static const char *gpu_name(Arena *arena, const char *line)
 static Label label_of(Arena *arena, const char *testbed, const char *test, const char *description)
 {
     static const char *const parts[] = {"Read1", "Read2", "Write1", "Write2"};
-    bool is_latency = text_ends_with(description, "(ns)");
+    bool is_latency = text_ends_with(description, "(ns)") || (!*description && strstr(test, "latency"));
     Label label = {
         .testbed = testbed,
         .benchmark = test,
@@ -59,7 +60,7 @@ static bool add_sum(Source *source, Label label, const char *text, Error *error)
 static bool add_failure(Source *source, const char *testbed, const char *test, const char *reason,
                         Error *error)
 {
-    Label label = label_of(source->scratch, testbed, test, strstr(test, "latency") ? "(ns)" : "");
+    Label label = label_of(source->scratch, testbed, test, "");
     label.metric = "sum";
     return source_add_failure(source, &label, reason, error);
 }
@@ -191,13 +192,13 @@ static bool read_testcase(Source *source, const cJSON *testcase, void *shared, E
     const char *testbed = ((const Output *)shared)->testbed;
     const char *status = text_or(json_string(testcase, "status"), "Passed");
     const char *test;
-    if (text_equal(status, "Waived") || text_equal(status, "Not Run")) {
+    if (metric_has_word(status, "waived not")) {
         source_warn(source, "left out the tests that were waived");
         return true;
     }
     if (!member_name(source, testcase, "name", &test, error))
         return false;
-    if (!text_equal(status, "Passed"))
+    if (!metric_has_word(status, "passed"))
         return add_failure(source, testbed, test,
                            text_or(json_text(source->scratch, testcase, "error"), status), error);
 

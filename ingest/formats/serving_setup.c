@@ -296,7 +296,10 @@ static void copy_fields(Arena *arena, const Pairs *fields, const char *const (*k
 {
     for (size_t i = 0; i < count; i++) {
         const char *value = pairs_get(fields, keys[i][0]);
-        if (value && text_ends_with(keys[i][0], "dp_attention"))
+        double number;
+        if (value && number_parse(value, &number))
+            value = text_format(arena, "%.15g", number);
+        else if (value && text_ends_with(keys[i][0], "dp_attention"))
             value = names_lower(arena, value);
         if (!text_equal(value, keys[i][1]))
             label_set(arena, label, keys[i][0], value);

@@ -7,45 +7,46 @@
 #include "ingest/table.h"
 #include "lib/core/number.h"
 
-enum {
-    ROWS_SNIFFED = 5
-};
-
 typedef struct {
     Table *table;
     bool is_axis[CSV_MOST_COLUMNS];
     const char *metrics[CSV_MOST_COLUMNS];
     const char *units[CSV_MOST_COLUMNS];
+    size_t first_line;
+    bool was_number[CSV_MOST_COLUMNS]; /* in the first row */
 } Report;
 
-static size_t width_of(const Csv *csv)
+static bool names_speed(Arena *arena, const char *heading)
 {
-    size_t width = csv->count;
-    while (width > 0 && !*csv->cells[width - 1])
-        width--;
-    return width;
+    const char *unit;
+    metric_split_unit(arena, heading, &unit);
+    return unit && unit_parse(arena, unit).better != BETTER_NONE;
 }
 
-/* Names, above rows of the same width that end in numbers. */
+static bool is_data(const Csv *row, size_t width, bool has_speed)
+{
+    size_t numbers = 0;
+    for (size_t i = 0; i < row->count; i++)
+        numbers += numeral_is_number(row->cells[i]);
+    if (row->count < width || csv_width(row) > width)
+        return false;
+    const char *last = row->cells[width - 1];
+    return has_speed ? numbers > 0 : numbers >= 2 && (numeral_is_number(last) || numeral_is_missing(last));
+}
+
+/* Names, above a row of the same width that holds numbers. */
 static bool is_header(const Csv *csv)
 {
-    size_t width = width_of(csv);
+    size_t width = csv_width(csv);
+    bool has_speed = false;
     for (size_t i = 0; i < width; i++) {
         if (numeral_is_number(csv->cells[i]) || (i > 0 && !*csv->cells[i]))
             return false;
+        has_speed = has_speed || names_speed(csv->arena, csv->cells[i]);
     }
     Csv rows = csv_fork(csv);
     Error unused;
-    size_t seen = 0;
-    for (; width >= 2 && seen < ROWS_SNIFFED && csv_next(&rows, &unused) && rows.count > 0; seen++) {
-        if (seen > 0 && rows.rest.size == 0)
-            break;
-        size_t filled = width_of(&rows);
-        if (rows.count < width || filled < 2 || filled > width + (seen > 0) ||
-            !(numeral_is_number(rows.cells[filled - 1]) || numeral_is_missing(rows.cells[filled - 1])))
-            return seen > 0 && filled == 1 && *rows.cells[0] == '#';
-    }
-    return seen > 0;
+    return width >= 2 && csv_next(&rows, &unused) && is_data(&rows, width, has_speed);
 }
 
 static bool is_triton_csv(Bytes text)
@@ -66,17 +67,45 @@ static bool could_be_axis(const char *cell)
     return !has_fraction(cell) && *cell && !(number_parse(cell, &value) && !isfinite(value));
 }
 
-/* Without units in the header, the axes are the first column and those after it that hold no fraction. */
-static size_t guess_axis_count(const Table *table)
+/* Marks the columns that hold no fraction, and are not headed by the unit of a time or a rate. */
+static bool mark_possible_axes(Source *source, Report *report)
 {
-    size_t count = table->header.count - 1;
-    Csv rows = csv_fork(&table->start);
+    const Strings *header = &report->table->header;
+    bool has_speed = false;
+    for (size_t i = 0; i < header->count; i++) {
+        report->is_axis[i] = !names_speed(source->scratch, header->items[i]);
+        has_speed = has_speed || !report->is_axis[i];
+    }
+    /* Before the first column with such a unit, even a column of fractions is an axis. */
+    size_t first_unsure = has_speed ? 0 : 1;
+    while (has_speed && report->is_axis[first_unsure])
+        first_unsure++;
+    Csv rows = csv_fork(&report->table->start);
     Error unused;
     while (csv_next(&rows, &unused) && rows.count > 0) {
-        for (size_t i = 1; i < count && i < rows.count; i++)
-            count = could_be_axis(rows.cells[i]) ? count : i;
+        for (size_t i = first_unsure; i < header->count && i < rows.count; i++)
+            report->is_axis[i] = report->is_axis[i] && could_be_axis(rows.cells[i]);
     }
-    return count;
+    return has_speed;
+}
+
+static void guess_axes(Source *source, Report *report)
+{
+    const Strings *header = &report->table->header;
+    bool has_speed = mark_possible_axes(source, report);
+    size_t leading = 0;
+    while (leading + 1 < header->count && report->is_axis[leading])
+        leading++;
+    /* Triton puts the axes first. Where providers have units, a later column without one has been moved. */
+    Strings axes = {0};
+    for (size_t i = 0; i < header->count; i++) {
+        report->is_axis[i] = i < leading || (report->is_axis[i] && has_speed && !report->units[i]);
+        if (report->is_axis[i])
+            strings_add(source->scratch, &axes, header->items[i]);
+    }
+    if (!has_speed || axes.count > leading)
+        source_warn(source, "read as a Triton report whose axes are %s; if not, set 'axes' in a 'read' rule",
+                    strings_join(source->scratch, &axes, ", "));
 }
 
 static bool find_axes(Source *source, Report *report, Error *error)
@@ -88,46 +117,43 @@ static bool find_axes(Source *source, Report *report, Error *error)
             return error_set(error, ERROR_INPUT, "the axis '%.100s' of benchgate.yml is not a column",
                              given->items[i]);
     }
-    size_t count = 0;
-    for (size_t i = header->count; i-- > 0;) {
-        report->metrics[i] = metric_split_unit(source->arena, header->items[i], &report->units[i]);
-        count = report->units[i] && i > 0 ? i : count;
-    }
-    if (count == 0 && given->count == 0) {
-        count = guess_axis_count(report->table);
-        source_warn(source, "read as a Triton report whose axes are %s; if not, set 'axes' in a 'read' rule",
-                    strings_join(source->scratch, &(Strings){header->items, count}, ", "));
-    }
     for (size_t i = 0; i < header->count; i++) {
-        report->is_axis[i] = given->count > 0 ? strings_contain(given, header->items[i]) : i < count;
+        report->metrics[i] = metric_split_unit(source->arena, header->items[i], &report->units[i]);
+        report->is_axis[i] = strings_contain(given, header->items[i]);
         report->table->is_number_column[i] = true;
     }
+    if (given->count == 0)
+        guess_axes(source, report);
     return true;
 }
 
-static bool read_axes(Source *source, const Report *report, Pairs *params, Error *error)
+static bool read_axes(Source *source, Report *report, Pairs *params, Error *error)
 {
     Table *table = report->table;
     Pair axes[CSV_MOST_COLUMNS];
     size_t count = 0;
+    report->first_line = report->first_line > 0 ? report->first_line : source->line;
     for (size_t i = 0; i < table->header.count; i++) {
         const char *text = table->csv.cells[i];
-        double value;
+        double value = NAN;
         char digits[NUMBER_TEXT_BYTES];
         if (!report->is_axis[i] || !*table->header.items[i])
             continue;
-        if (numeral_is_number(text)) {
-            if (!table_number(table, i, &value, error))
-                return false;
-            text = text_copy(source->scratch, number_format(value, digits));
-        }
-        axes[count++] = (Pair){table->header.items[i], text};
+        if (numeral_is_number(text) && !table_number(table, i, &value, error))
+            return false;
+        bool is_number = isfinite(value);
+        if (source->line == report->first_line)
+            report->was_number[i] = is_number;
+        if (report->was_number[i] != is_number)
+            source_warn(source, "the axis '%.100s' has both numbers and words", table->header.items[i]);
+        axes[count++] = (Pair){table->header.items[i],
+                               is_number ? text_copy(source->scratch, number_format(value, digits)) : text};
     }
     *params = pairs_from(source->scratch, axes, count);
     return true;
 }
 
-static bool read_row(Source *source, const Report *report, const char *name, Error *error)
+static bool read_row(Source *source, Report *report, const char *name, Error *error)
 {
     Table *table = report->table;
     Label label = {.benchmark = name, .is_unnamed = true};

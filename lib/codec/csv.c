@@ -134,6 +134,14 @@ bool csv_next(Csv *csv, Error *error)
     return true;
 }
 
+size_t csv_width(const Csv *csv)
+{
+    size_t width = csv->count;
+    while (width > 0 && !*csv->cells[width - 1])
+        width--;
+    return width;
+}
+
 Csv csv_fork(const Csv *csv)
 {
     return (Csv){

@@ -30,5 +30,8 @@ bool csv_find_header(Arena *arena, Bytes text, bool (*is_header)(const Csv *csv)
 /* Moves to the next row that has a cell which is not empty. Errors begin "line N: ". */
 bool csv_next(Csv *csv, Error *error);
 
+/* How many cells the row has, not counting empty ones at its end. */
+size_t csv_width(const Csv *csv);
+
 /* A second reader of the rows that follow, which leaves the first where it is. */
 Csv csv_fork(const Csv *csv);

@@ -40,16 +40,32 @@ static const char *skip_escape(const char *at, const char *end)
     return at < end && *at != ESCAPE && !is_break(*at) ? at + 1 : at;
 }
 
+/* Copies one character that is not plain ASCII. Web pages put no-break spaces in pasted text. */
+static const char *copy_special(Buffer *buffer, const char *at, const char *end)
+{
+    if (*at == ESCAPE)
+        return skip_escape(at + 1, end);
+    if (end - at >= 2 && memcmp(at, "\xc2\xa0", 2) == 0) {
+        buffer_add_char(buffer, ' ');
+        return at + 2;
+    }
+    if (end - at >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0)
+        return at + 3;
+    if ((unsigned char)*at >= ' ')
+        buffer_add_char(buffer, *at);
+    return at + 1;
+}
+
 /* Copies the next line's visible text to the buffer, and returns where its line break is. */
 static const char *copy_line(Buffer *buffer, const char *at, const char *end)
 {
     while (at < end && !is_break(*at)) {
         const char *start = at;
-        while (at < end && ((unsigned char)*at >= ' ' || *at == '\t'))
+        while (at < end && ((*at >= ' ' && *at <= '~') || *at == '\t'))
             at++;
         buffer_add_bytes(buffer, start, (size_t)(at - start));
         if (at < end && !is_break(*at))
-            at = *at == ESCAPE ? skip_escape(at + 1, end) : at + 1;
+            at = copy_special(buffer, at, end);
     }
     return at;
 }
@@ -156,16 +172,29 @@ bool log_lines_next(LogLines *lines)
     return true;
 }
 
+/* Looks for the marker's longest word, since the spaces in it may be of another kind in the text. */
+static const char *find_marker(Bytes text, const char *marker)
+{
+    Bytes longest = {marker, 0};
+    for (const char *word = marker; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        longest = length > longest.size ? (Bytes){word, length} : longest;
+        word += length;
+    }
+    return text.size > 0 ? memmem(text.data, text.size, longest.data, longest.size) : NULL;
+}
+
 bool log_lines_next_with(LogLines *lines, const char *marker)
 {
     Bytes *rest = &lines->rest;
-    const char *start = rest->size > 0 ? memmem(rest->data, rest->size, marker, strlen(marker)) : NULL;
-    if (!start)
-        return false;
-    while (start > rest->data && !is_break(start[-1]))
-        start--;
-    *rest = (Bytes){start, rest->size - (size_t)(start - rest->data)};
-    return log_lines_next(lines);
+    for (const char *start; (start = find_marker(*rest, marker)) != NULL;) {
+        while (start > rest->data && !is_break(start[-1]))
+            start--;
+        *rest = (Bytes){start, rest->size - (size_t)(start - rest->data)};
+        if (log_lines_next(lines) && strstr(lines->text, marker))
+            return true;
+    }
+    return false;
 }
 
 bool log_lines_any(Bytes text, const char *marker, bool (*test)(const char *line))

@@ -14,10 +14,10 @@ typedef struct {
 /* Case matters in symbols: "Mb" is not "MB", nor "mW" "MW". In the words, which are lower case, it does not.
  */
 static const Quantity QUANTITIES[] = {
-    {"s sec secs second seconds", "s", 1, 1},
-    {"ms msec msecs millis millisecond milliseconds", "s", 1, 1e3},
-    {"us µs μs usec usecs microsecond microseconds", "s", 1, 1e6},
-    {"ns nsec nsecs nanosecond nanoseconds", "s", 1, 1e9},
+    {"s S sec secs second seconds", "s", 1, 1},
+    {"ms MS Ms msec msecs millis millisecond milliseconds", "s", 1, 1e3},
+    {"us US Us µs μs usec usecs microsecond microseconds", "s", 1, 1e6},
+    {"ns NS Ns nsec nsecs nanosecond nanoseconds", "s", 1, 1e9},
     {"ps", "s", 1, 1e12},
     {"min mins minute minutes", "s", 60, 1},
     {"h hr hour hours", "s", 3600, 1},
@@ -166,7 +166,8 @@ static const char *plain_rate(Arena *arena, const char *word)
 Unit unit_parse(Arena *arena, const char *written)
 {
     const char *word = text_or(text_trim(arena, text_or(written, "")), "1");
-    const Quantity *quantity = find_quantity(word);
+    bool is_abbreviated = text_ends_with(word, ".");
+    const Quantity *quantity = find_quantity(text_slice(arena, word, strlen(word) - is_abbreviated));
     if (has_base(quantity, "s B J W 1"))
         return of_quantity(quantity);
     Unit unit;

@@ -51,7 +51,8 @@ static Bytes as_record(Arena *arena, Bytes event)
 static void check_result(const Result *result)
 {
     const Series *series = &result->series;
-    require(*series->testbed && *series->benchmark && *series->metric && *series->unit, "a series is complete");
+    require(*series->testbed && *series->benchmark && *series->metric && *series->unit,
+            "a series is complete");
     require(isfinite(result->value) || result->error || result->digest, "a value is finite");
     for (size_t i = 0; i < result->sample_count; i++) {
         require(result->steps || isfinite(result->samples[i]), "samples are finite");
@@ -80,17 +81,20 @@ static void read_and_check(Arena *arena, InputFile *file, const ReadOptions *opt
     Reading reading;
     Error error = {0};
     if (!ingest_read(arena, &(InputFiles){file, 1}, options, &reading, &error)) {
-        require(error.kind != ERROR_NONE && error.kind != ERROR_INTERNAL && *error.message, "a failure has a cause");
+        require(error.kind != ERROR_NONE && error.kind != ERROR_INTERNAL && *error.message,
+                "a failure has a cause");
         return;
     }
     const char *first = write_checked(arena, &reading);
     InputFile written = {.name = "-", .content = text_bytes(first)};
-    require(ingest_read(arena, &(InputFiles){&written, 1}, &(ReadOptions){0}, &reading, &error), error.message);
+    require(ingest_read(arena, &(InputFiles){&written, 1}, &(ReadOptions){0}, &reading, &error),
+            error.message);
     require(text_equal(first, write_checked(arena, &reading)), "a run file reads back unchanged");
 
     Buffer out = buffer_new(arena);
     if (strstr(first, "tput_per_gpu") || strstr(first, "MFU"))
-        ingest_emit(arena, strstr(first, "MFU") ? "metrics-txt" : "agg", &(InputFiles){file, 1}, options, &out, &error);
+        ingest_emit(arena, strstr(first, "MFU") ? "metrics-txt" : "agg", &(InputFiles){file, 1}, options,
+                    &out, &error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -99,7 +103,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Bytes rest = {size > 0 ? (const char *)data : "", size};
     Bytes name = size > 2 && memcmp(data, "#!", 2) == 0 ? take_until(&rest, "\n") : (Bytes){0};
     InputFile settings = {.name = "a3mega.yaml", .content = take_until(&rest, "\n%%%\n")};
-    InputFile file = {.name = name.size > 2 ? text_slice(arena, name.data + 2, name.size - 2) : "results", .content = rest};
+    InputFile file = {.name = name.size > 2 ? text_slice(arena, name.data + 2, name.size - 2) : "results",
+                      .content = rest};
     if (text_equal(file.name, "events"))
         file.content = as_record(arena, rest);
 
