@@ -4,6 +4,11 @@
 #include <string.h>
 
 #include "lib/codec/encoding.h"
+#include "lib/core/limits.h"
+
+enum {
+    MOST_VALUES_IN_A_RUN = 7000000
+};
 
 typedef struct {
     Source *source;
@@ -82,6 +87,27 @@ static bool holds(Bytes text, const char *part)
     return memmem(text.data, text.size, part, strlen(part)) != NULL;
 }
 
+/*
+ * Refuses what is surely past a limit before its tree is built. A history may hold more than one run may, and
+ * only a run file's numbers are all samples or steps; the rest is checked as it is read.
+ */
+static bool check_counts(Bytes text, const JsonSurvey *survey, Error *error)
+{
+    if (!tally_check_size(0, survey->most_numbers, error))
+        return false;
+    bool is_small = survey->most_objects <= LIMIT_RUN_RESULTS && survey->number_count <= LIMIT_RUN_SAMPLES &&
+                    survey->value_count <= MOST_VALUES_IN_A_RUN;
+    if (is_small || holds(text, "\"commit\"") || holds(text, "\"time\":"))
+        return true;
+    size_t samples = holds(text, "\"benchgate\"") ? survey->number_count : 0;
+    if (!tally_check_size(survey->most_objects, holds(text, "\"steps\"") ? samples / 2 : samples, error))
+        return false;
+    if (survey->value_count <= MOST_VALUES_IN_A_RUN)
+        return true;
+    error_set(error, ERROR_LIMIT, "the JSON is past the limit of 7,000,000 values a run");
+    return error_hint(error, "split the run into suites or shards");
+}
+
 bool recognise_parse_json(Arena *arena, Bytes text, size_t line, const cJSON **root, size_t *size,
                           Error *error)
 {
@@ -90,11 +116,7 @@ bool recognise_parse_json(Arena *arena, Bytes text, size_t line, const cJSON **r
     *size = text.size = survey.size;
     if (!is_valid)
         return false;
-    /* A history may hold more results than one run; its runs are checked one by one later. */
-    bool is_within_limits = tally_check_size(0, survey.most_numbers, error) &&
-                            (tally_check_size(survey.most_objects, 0, error) || holds(text, "\"commit\"") ||
-                             holds(text, "\"time\":"));
-    return is_within_limits && json_build(arena, text, &survey, true, root, error);
+    return check_counts(text, &survey, error) && json_build(arena, text, &survey, true, root, error);
 }
 
 /* A walk over the JSON documents of a file: one, one a line, or some among other output. */

@@ -28,16 +28,21 @@ typedef struct {
     const char **suffixes; /* NULL where there are several */
 } Suffixes;
 
+static bool is_digits(const char *text)
+{
+    const char *end = text;
+    while (*end >= '0' && *end <= '9')
+        end++;
+    return end > text && !*end;
+}
+
 static bool split_result(char *text, Line *line)
 {
     if (!text_starts_with(text, PREFIX) || islower((unsigned char)text[strlen(PREFIX)]))
         return false;
-    int64_t iterations;
-    double value;
     line->count = log_split_words(text, line->words, MOST_WORDS);
-    return line->count > FIRST_VALUE && line->count <= MOST_WORDS &&
-           number_parse_integer(line->words[1], &iterations) &&
-           number_parse(line->words[FIRST_VALUE], &value);
+    return line->count > FIRST_VALUE && line->count <= MOST_WORDS && is_digits(line->words[1]) &&
+           strchr("0123456789+-N", *line->words[FIRST_VALUE]);
 }
 
 static bool is_result(const char *text)
@@ -58,7 +63,7 @@ static bool is_go_bench(Bytes text)
 static size_t stem_length(const char *name)
 {
     const char *dash = strrchr(name, '-');
-    return dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")] ? (size_t)(dash - name)
+    return dash && is_digits(dash + 1) ? (size_t)(dash - name)
                                                                         : strlen(name);
 }
 
@@ -70,11 +75,11 @@ static bool survey_suffixes(Source *source, Suffixes *suffixes, Error *error)
     while (source_next_line(source, &lines)) {
         if (!split_result(lines.text, &line))
             continue;
-        const char *suffix = line.words[0] + stem_length(line.words[0]);
+        size_t length = stem_length(line.words[0]);
+        const char *suffix = line.words[0] + length + (lines.text[length] == '-');
+        lines.text[length] = '\0';
         size_t known = suffixes->stems.count;
-        size_t number =
-            name_index_add(source->arena, &suffixes->stems,
-                           text_slice(source->scratch, line.words[0], (size_t)(suffix - line.words[0])));
+        size_t number = name_index_add(source->arena, &suffixes->stems, lines.text);
         suffixes->suffixes =
             arena_grow(source->arena, suffixes->suffixes, suffixes->stems.count, sizeof(char *));
         if (number == known)

@@ -91,9 +91,9 @@ static bool read_field(Source *source, Log *log, int64_t step, char *field, Erro
         return true;
     *colon = '\0';
     /* Some forks print the current value, a slash and the average so far. */
-    colon[1 + strcspn(colon + 1, "/")] = '\0';
-    const char *name = text_trim(source->scratch, field);
-    const char *text = text_trim(source->scratch, colon + 1);
+    *strchrnul(colon + 1, '/') = '\0';
+    const char *name = log_trim(field);
+    const char *text = log_trim(colon + 1);
     double value;
     if (!*name || !number_parse(text, &value)) {
         size_t line = source->line;

@@ -114,8 +114,7 @@ static bool read_summary(Source *source, Error *error)
             summary.section = SECTION_NONE;
         } else if (summary.section != SECTION_NONE && colon) {
             *colon = '\0';
-            if (!read_pair(source, &summary, text_trim(source->scratch, lines.text),
-                           text_trim(source->scratch, colon + 1), error))
+            if (!read_pair(source, &summary, log_trim(lines.text), log_trim(colon + 1), error))
                 return false;
         }
     }

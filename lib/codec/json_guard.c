@@ -235,6 +235,7 @@ static bool take_packed_list(Guard *guard)
         guard->at = start;
         return false;
     }
+    guard->survey.number_count += count;
     if (count > guard->survey.most_numbers)
         guard->survey.most_numbers = count;
     if (begin_replacement(guard, start))

@@ -17,6 +17,7 @@ typedef struct {
     size_t value_count;  /* a packed list counts as one */
     size_t most_objects; /* directly inside any one list or object */
     size_t most_numbers; /* in any one packed list */
+    size_t number_count; /* in all of them */
     bool needs_rewriting;
 } JsonSurvey;
 

@@ -227,6 +227,17 @@ size_t log_count_lines(Bytes text)
     return count;
 }
 
+char *log_trim(char *text)
+{
+    while (is_blank(*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && is_blank(text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
 size_t log_split_words(char *line, const char **words, size_t capacity)
 {
     size_t count = 0;

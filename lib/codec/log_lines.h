@@ -31,5 +31,8 @@ Bytes log_lines_clean(Arena *arena, Bytes text);
 
 size_t log_count_lines(Bytes text); /* its line feeds */
 
+/* Cuts the spaces and tabs off both ends, in place. */
+char *log_trim(char *text);
+
 /* Splits `line` in place at spaces and tabs. Returns how many words it has, even if more than `capacity`. */
 size_t log_split_words(char *line, const char **words, size_t capacity);

@@ -1,0 +1,2 @@
+workload:
+  gpus: 64
