@@ -63,8 +63,7 @@ static bool is_go_bench(Bytes text)
 static size_t stem_length(const char *name)
 {
     const char *dash = strrchr(name, '-');
-    return dash && is_digits(dash + 1) ? (size_t)(dash - name)
-                                                                        : strlen(name);
+    return dash && is_digits(dash + 1) ? (size_t)(dash - name) : strlen(name);
 }
 
 static bool survey_suffixes(Source *source, Suffixes *suffixes, Error *error)
