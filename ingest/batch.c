@@ -81,7 +81,7 @@ static void keep_warnings(Batch *batch, Source *source)
     if (!text_is_empty(batch->options->better) && !source->has_used_direction)
         source_warn(source, "--better changes nothing, since the file gives its own directions");
     if (batch->options->settings.count > 0 && !source->has_used_settings)
-        source_warn(source, "--with changes nothing, since only a dllogger log takes settings");
+        source_warn(source, "--with changes nothing, since this format takes no settings");
     const char *name = shown_name(source->name);
     if (batch->warnings.count >= MOST_WARNINGS) {
         if (source->warnings.count > 0)
@@ -94,6 +94,17 @@ static void keep_warnings(Batch *batch, Source *source)
     if (source->warnings_left_out > 0)
         notes_add(batch->arena, &batch->warnings, "%s: and %zu more warnings", name,
                   source->warnings_left_out);
+}
+
+/* Files that will be one run are refused as soon as they are too many, not after all have been read. */
+static bool count_towards_run(Batch *batch, const Run *run, Error *error)
+{
+    if (batch->options->reruns || run->origin.commit || run->origin.time != 0)
+        return true;
+    batch->result_count += run->result_count;
+    for (size_t i = 0; i < run->result_count; i++)
+        batch->sample_count += run->results[i].sample_count;
+    return tally_check_size(batch->result_count, batch->sample_count, error);
 }
 
 static bool read_source(Batch *batch, const InputFile *file, Source *source, Error *error)
@@ -113,7 +124,7 @@ static bool read_source(Batch *batch, const InputFile *file, Source *source, Err
         strings_add(batch->arena, &batch->skipped, name);
         return true;
     }
-    if (!derive_metrics(batch->arena, source, &runs, error))
+    if (!derive_metrics(batch->arena, source, &runs, error) || !count_towards_run(batch, runs.items, error))
         return false;
     keep_warnings(batch, source);
     batch->files = arena_grow(batch->arena, batch->files, batch->count + 1, sizeof *batch->files);

@@ -12,6 +12,8 @@ typedef struct {
 
     FileRuns *files; /* those that held results */
     size_t count;
+    size_t result_count;
+    size_t sample_count;
     Strings skipped;
     Notes warnings;
 } Batch;

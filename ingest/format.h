@@ -22,6 +22,7 @@ typedef struct {
     bool (*is_document)(const cJSON *root);
     bool (*read_document)(Source *source, const cJSON *root, Error *error);
 
+    bool may_repeat_keys;
     bool is_printed; /* its tool prints it, so other text after a document is no sign of damage */
 } Format;
 

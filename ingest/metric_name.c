@@ -4,15 +4,17 @@
 #include <string.h>
 #include <strings.h>
 
+/* "Triton (GB/s)", "time [ms]", or "Triton (Runtime (ms))", where the label of a plot's axis was appended. */
 static const char *bracketed_unit(Arena *arena, const char *name, size_t *length)
 {
-    const char *end = name + strlen(name);
-    const char *open =
-        end > name && (end[-1] == ')' || end[-1] == ']') ? strrchr(name, end[-1] == ')' ? '(' : '[') : NULL;
-    if (!open || open == name)
+    size_t closers =
+        text_ends_with(name, "))") ? 2 : (size_t)(text_ends_with(name, ")") || text_ends_with(name, "]"));
+    const char *open = closers > 0 ? strrchr(name, text_ends_with(name, ")") ? '(' : '[') : NULL;
+    const char *outer = open && closers == 2 ? memrchr(name, '(', (size_t)(open - name)) : open;
+    if (!outer || outer == name)
         return NULL;
-    const char *unit = text_slice(arena, open + 1, (size_t)(end - open) - 2);
-    *length = (size_t)(open - name);
+    const char *unit = text_slice(arena, open + 1, strlen(open + 1) - closers);
+    *length = (size_t)(outer - name);
     return *unit && !text_equal(unit, "1") && unit_parse(arena, unit).is_known ? unit : NULL;
 }
 

@@ -108,15 +108,21 @@ static bool check_counts(Bytes text, const JsonSurvey *survey, Error *error)
     return error_hint(error, "split the run into suites or shards");
 }
 
-bool recognise_parse_json(Arena *arena, Bytes text, size_t line, const cJSON **root, size_t *size,
-                          Error *error)
+static bool parse_document(Arena *arena, Bytes text, size_t line, const cJSON **root, size_t *size,
+                           Error *error)
 {
     JsonSurvey survey;
-    bool is_valid = json_guard_check(text, line, true, &survey, error);
+    bool is_valid = json_guard_check(text, line, JSON_RESULTS, &survey, error);
     *size = text.size = survey.size;
     if (!is_valid)
         return false;
-    return check_counts(text, &survey, error) && json_build(arena, text, &survey, true, root, error);
+    return check_counts(text, &survey, error) && json_build(arena, text, &survey, JSON_RESULTS, root, error);
+}
+
+bool recognise_parse_json(Arena *arena, Bytes text, size_t line, const cJSON **root, Error *error)
+{
+    size_t size;
+    return parse_document(arena, text, line, root, &size, error) && json_check_keys(*root, error);
 }
 
 /* A walk over the JSON documents of a file: one, one a line, or some among other output. */
@@ -160,7 +166,7 @@ static bool read_document(Search *search, Documents *walk, Arena *tree, Error *e
     const cJSON *root = NULL;
     size_t size;
     size_t line = walk->line;
-    bool is_parsed = recognise_parse_json(tree, walk->rest, line, &root, &size, error);
+    bool is_parsed = parse_document(tree, walk->rest, line, &root, &size, error);
     if (!is_parsed && error->kind == ERROR_LIMIT)
         return false;
     bool is_alone = line == 1 && size == walk->rest.size && !search->found;
@@ -181,7 +187,10 @@ static bool read_document(Search *search, Documents *walk, Arena *tree, Error *e
     source->line = is_alone ? 0 : line;
     source_next_record(source);
     bool is_read = begin(search, format, error) &&
-                   (format->read_document(source, root, error) || name_line(source, error));
+                   (format->may_repeat_keys || json_check_keys(root, error)) &&
+                   format->read_document(source, root, error);
+    if (!is_read)
+        name_line(source, error);
     source->line = 0;
     return is_read;
 }

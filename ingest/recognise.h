@@ -10,6 +10,5 @@
 bool recognise_and_read(Source *source, Bytes content, const Format *wanted, const Format **found,
                         Error *error);
 
-/* Builds the document at the start of `text`, if it is within the limits. `size` is how much text it took. */
-bool recognise_parse_json(Arena *arena, Bytes text, size_t line, const cJSON **root, size_t *size,
-                          Error *error);
+/* Builds the document at the start of `text`, which is on line `line`, if it is within the limits. */
+bool recognise_parse_json(Arena *arena, Bytes text, size_t line, const cJSON **root, Error *error);

@@ -125,13 +125,19 @@ static bool apply_name_pattern(Arena *arena, const char *name, ReadRule *rule, E
 bool rules_for_file(Arena *arena, const char *name, const ReadOptions *options, ReadRule *rule, Error *error)
 {
     *rule = (ReadRule){0};
+    /* What is said of "*.json" holds for it gzipped too. */
+    const char *unpacked =
+        text_ends_with(name, ".gz") ? text_slice(arena, name, strlen(name) - strlen(".gz")) : name;
     for (size_t i = 0; options->rules && i < options->rules->count; i++) {
         const ReadRule *candidate = &options->rules->items[i];
-        if (!candidate->files || matches_glob(candidate->files, name))
+        if (!candidate->files || matches_glob(candidate->files, name) ||
+            matches_glob(candidate->files, unpacked))
             apply_rule(arena, rule, candidate);
     }
     rule->name_pattern = text_or(options->name_pattern, rule->name_pattern);
     if (rule->name_pattern && !apply_name_pattern(arena, name, rule, error))
+        return false;
+    if (rule->name_pattern && unpacked != name && !apply_name_pattern(arena, unpacked, rule, error))
         return false;
 
     ReadRule flags = {

@@ -30,14 +30,20 @@ void source_warn(Source *source, const char *format, ...)
         strings_add(source->arena, &source->warnings, text_copy(source->arena, text));
 }
 
+static const char *fit_for_context(Arena *arena, const char *text)
+{
+    char *copy = text_slice(arena, text, text_fit(text, LIMIT_NAME_BYTES));
+    text_make_printable(copy);
+    return copy;
+}
+
 void source_set_context(Source *source, const char *key, const char *value)
 {
     if (text_is_empty(value) || pairs_get(&source->context, key) ||
         source->context.count >= MOST_CONTEXT_KEYS)
         return;
     Arena *arena = source->arena;
-    pairs_set(arena, &source->context, text_slice(arena, key, text_fit(key, LIMIT_NAME_BYTES)),
-              text_slice(arena, value, text_fit(value, LIMIT_NAME_BYTES)));
+    pairs_set(arena, &source->context, fit_for_context(arena, key), fit_for_context(arena, value));
 }
 
 void source_next_record(Source *source)
@@ -260,7 +266,7 @@ bool source_record(Source *source, const Resolved *resolved, const Measurement *
 
 bool source_add(Source *source, const Label *label, const Measurement *measurement, Error *error)
 {
-    Resolved resolved;
+    Resolved resolved = {0};
     return source_resolve(source, label, &resolved, error) &&
            source_record(source, &resolved, measurement, error);
 }

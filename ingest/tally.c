@@ -85,8 +85,10 @@ static bool check_name(const char *name, Error *error)
         error_set(error, ERROR_LIMIT, "'%.60s...' is past the limit of 4 KiB a name", name);
         return error_hint(error, "shorten it");
     }
-    return text_is_utf8(name, length) ||
-           error_set(error, ERROR_INPUT, "the name '%.200s' is not UTF-8", name);
+    if (text_is_utf8(name, length))
+        return true;
+    error_set(error, ERROR_INPUT, "the name '%.200s' holds a NUL, or is not UTF-8", name);
+    return error_hint(error, "mend the character that is shown as '?'");
 }
 
 /* Replaces the text with a lasting copy, of which there is one. */
@@ -202,8 +204,12 @@ static bool keep_detail(Tally *tally, const Measurement *measurement, Entry *ent
     kept->samples = count > 0 ? arena_copy(tally->out, kept->samples, count, sizeof *kept->samples) : NULL;
     kept->steps =
         count > 0 && kept->steps ? arena_copy(tally->out, kept->steps, count, sizeof *kept->steps) : NULL;
-    if (kept->error)
-        kept->error = text_slice(tally->out, kept->error, text_fit(kept->error, LIMIT_NAME_BYTES));
+    if (kept->error) {
+        char *reason = text_slice(tally->out, kept->error, text_fit(kept->error, LIMIT_NAME_BYTES));
+        if (!text_is_utf8(reason, strlen(reason)))
+            text_make_printable(reason);
+        kept->error = reason;
+    }
     entry->detail = kept;
     return (!kept->digest || keep_name(tally, &kept->digest, error)) &&
            keep_pairs(tally, &kept->context, error);

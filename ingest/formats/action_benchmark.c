@@ -135,12 +135,10 @@ static bool read_data_js(Source *source, Error *error)
 {
     Bytes json = assigned(source->text);
     const cJSON *root;
-    size_t size;
     if (!json.data)
         return error_set(error, ERROR_INPUT, "the file does not start with '%s ='", ASSIGNMENT);
     size_t line = 1 + log_count_lines((Bytes){source->text.data, source->text.size - json.size});
-    return recognise_parse_json(source->arena, json, line, &root, &size, error) &&
-           read_data(source, root, error);
+    return recognise_parse_json(source->arena, json, line, &root, error) && read_data(source, root, error);
 }
 
 const Format FORMAT_GAB_DATA = {

@@ -136,9 +136,8 @@ static bool read_dllogger(Source *source, Error *error)
     while (source_next_line(source, &lines)) {
         const char *marker = strstr(lines.text, MARKER);
         const cJSON *record;
-        size_t size;
         if (marker && (!recognise_parse_json(source->scratch, text_bytes(strchr(marker, '{')), lines.number,
-                                             &record, &size, error) ||
+                                             &record, error) ||
                        !read_record(source, &log, record, error)))
             return false;
     }

@@ -152,8 +152,11 @@ static bool read_metric(Source *source, const cJSON *metric, void *state, Error 
     bool is_latency = metric_has_word(label.metric, "latency") || text_starts_with(label.metric, "time_to_");
     if ((!is_rate && !is_latency) || text_starts_with(label.metric, "http_") || !cJSON_IsObject(metric))
         return true;
-    if (!member_name(source, metric, "unit", &label.unit, error))
-        return false;
+    label.unit = json_string(metric, "unit");
+    if (text_is_empty(label.unit)) {
+        source_warn(source, "left out %.200s, which has no unit", label.metric);
+        return true;
+    }
     label.direction = is_rate ? DIRECTION_HIGHER : DIRECTION_LOWER;
     for (size_t i = 0; i < sizeof STATISTICS / sizeof *STATISTICS; i++) {
         Measurement measurement = {0};

@@ -7,7 +7,7 @@
 #include "lib/core/number.h"
 
 static const char PREFIX[] = "Benchmark";
-static const char *IDENTITY_KEYS[] = {"pkg", "goos", "goarch", "toolchain"};
+static const char *const IDENTITY_KEYS[] = {"pkg", "goos", "goarch", "toolchain"};
 
 enum {
     MOST_WORDS = 128,
@@ -133,6 +133,17 @@ static void read_setting(Source *source, char *text, Label *label)
     }
 }
 
+static bool is_cut_short(const Line *line)
+{
+    static const char *const units[] = {"ns/op", "MB/s", "B/op", "allocs/op"};
+    const char *last = line->words[line->count - 1];
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        if (text_starts_with(units[i], last) && !text_equal(units[i], last))
+            return true;
+    }
+    return line->count % 2 == 1;
+}
+
 static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *lines, Label *shared,
                       Error *error)
 {
@@ -147,9 +158,7 @@ static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *
         return source_add_failure(source, &label, "the benchmark failed", error);
     }
     if (split_result(lines->text, &line)) {
-        if (lines->is_cut && (line.count % 2 == 1 || !strpbrk(line.words[line.count - 1], "/-") ||
-                              text_ends_with(line.words[line.count - 1], "/") ||
-                              text_ends_with(line.words[line.count - 1], "/o")))
+        if (lines->is_cut && is_cut_short(&line))
             return source_refuse_truncated("a result", error);
         label.benchmark = name_of(source, suffixes, line.words[0]);
         return read_result(source, &line, label, error);
@@ -163,7 +172,7 @@ static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *
 
 static bool read_go_bench(Source *source, Error *error)
 {
-    Suffixes suffixes = {0};
+    Suffixes suffixes = {.suffixes = arena_alloc(source->arena, sizeof(char *))};
     Label shared = {0};
     if (!survey_suffixes(source, &suffixes, error))
         return false;

@@ -157,4 +157,5 @@ const Format FORMAT_GOOGLE_BENCHMARK = {
     .repeats = REPEATS_SAMPLES,
     .is_document = is_google_benchmark,
     .read_document = read_google_benchmark,
+    .may_repeat_keys = true, /* a counter may be called "threads" or "iterations" */
 };

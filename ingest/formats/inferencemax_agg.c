@@ -62,8 +62,9 @@ static bool read_row(Source *source, const cJSON *row, void *from_name, Error *e
     Pairs fields = *(const Pairs *)from_name;
     Pairs own = json_text_pairs(arena, row);
     pairs_merge(arena, &fields, &own);
+    bool is_one_node = text_equal(pairs_get(&own, "disagg"), "false") && pairs_get(&own, "tp");
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
-        if (pairs_get(&own, counts[i][0]))
+        if (!is_one_node && pairs_get(&own, counts[i][0]))
             pairs_set(arena, &fields, counts[i][1], pairs_get(&own, counts[i][0]));
     }
     ServingGpus gpus;

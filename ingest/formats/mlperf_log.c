@@ -182,9 +182,8 @@ static bool read_mlperf_log(Source *source, Error *error)
         if (!is_event(lines.text))
             continue;
         const cJSON *event;
-        size_t size;
         Bytes json = text_bytes(strchr(strstr(lines.text, MARKER), '{'));
-        if (recognise_parse_json(source->scratch, json, lines.number, &event, &size, error)) {
+        if (recognise_parse_json(source->scratch, json, lines.number, &event, error)) {
             if (!read_event(source, log, event, error))
                 return false;
         } else if (lines.is_cut || error->kind == ERROR_LIMIT) {

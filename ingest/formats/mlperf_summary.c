@@ -54,6 +54,11 @@ static bool describe(Arena *arena, const char *name, Section section, Label *lab
     label->direction = DIRECTION_LOWER;
     if (label->unit)
         return true;
+    if (text_equal(name, "Samples per query")) {
+        label->unit = "1";
+        label->direction = DIRECTION_HIGHER;
+        return section == SECTION_HEADLINE;
+    }
     label->unit = metric_has_word(name, "tokens TPS") ? "token/s"
                   : metric_has_word(name, "QPS")      ? "query/s"
                                                       : "sample/s";

@@ -21,9 +21,10 @@ static const double LEAST_BANDWIDTH = 0.1;
 typedef struct {
     const char *collective; /* from the banner */
     const char *command;    /* the last line that mentions a test program */
-    const char *prefix;     /* what a launcher puts before each line */
+    size_t prefix_words;    /* that a launcher or a log puts before each line */
     Strings gpus;
     NameIndex hosts;
+    const char *testbed; /* of `gpus`, once a table has used them */
     const char *graph;
 
     bool is_open;
@@ -70,7 +71,7 @@ static Label label_of(Source *source, const Test *test)
 {
     Arena *arena = source->arena;
     const char *collective = collective_of(source, test);
-    Label label = {.testbed = names_testbed(arena, &test->gpus),
+    Label label = {.testbed = test->testbed,
                    .benchmark = text_copy(arena, text_or(collective, "collective")),
                    .is_unnamed = !test->collective};
     if (test->gpus.count > 0) {
@@ -129,6 +130,7 @@ static bool close_table(Source *source, Test *test, double average, Error *error
 {
     if (!test->is_open)
         return true;
+    test->testbed = test->testbed ? test->testbed : names_testbed(source->arena, &test->gpus);
     Label label = label_of(source, test);
     for (size_t i = 0; i < test->row_count; i++) {
         source_next_record(source);
@@ -149,25 +151,26 @@ static bool close_table(Source *source, Test *test, double average, Error *error
         footer.error = "the test stopped before its end";
         source_warn(source, "the table of %s has no footer, so the test counts as failed", label.benchmark);
     }
+    if (test->row_count == 0 && !footer.error)
+        source_warn(source, "no row of the table of %s could be read", label.benchmark);
     test->is_open = false;
     test->row_count = 0;
     return source_add(source, &label, &footer, error);
 }
 
-static void open_table(Source *source, Test *test, char *line)
+static void open_table(Test *test, char *line)
 {
     const char *words[MOST_WORDS];
-    const char *hash = strchr(line, '#');
-    test->prefix = hash && hash < strstr(line, " size ")
-                       ? text_trim(source->arena, text_slice(source->scratch, line, (size_t)(hash - line)))
-                       : "";
     test->is_open = true;
     test->is_out_of_bounds = false;
     test->counts_wrong = strstr(line, "#wrong") != NULL;
     test->layout = (NcclLayout){.has_root = strstr(line, " root ") != NULL, .half_width = 4};
     size_t count = log_split_words(line, words, MOST_WORDS);
     size_t first = 0;
+    test->prefix_words = 0;
     for (size_t i = 0; i < count && i < MOST_WORDS; i++) {
+        if (text_equal(words[i], "size") && i > 0)
+            test->prefix_words = i - text_equal(words[i - 1], "#");
         if (text_equal(words[i], "algbw") && first > 0 && i >= first + 3)
             test->layout.half_width = i - first;
         first = text_equal(words[i], "algbw") ? i : first;
@@ -182,6 +185,11 @@ static void read_rank(Source *source, Test *test, const char *line)
     const char *name = bus ? strchr(bus, ']') : NULL;
     if (!name)
         return;
+    if (test->testbed) {
+        test->testbed = NULL;
+        test->gpus = (Strings){0};
+        test->hosts = (NameIndex){0};
+    }
     host += strlen(" on");
     host += strspn(host, " ");
     name_index_add(source->arena, &test->hosts, text_slice(source->scratch, host, strcspn(host, " ")));
@@ -207,7 +215,7 @@ static bool read_comment(Source *source, Test *test, const char *line, Error *er
         return is_closed;
     }
     const char *collective = word_after(source->scratch, line, "Collective test starting");
-    bool starts_test = strstr(line, " nThread ") != NULL;
+    bool starts_test = strstr(line, "nThread ") && strstr(line, " nGpus ");
     if (test->is_open && (collective || starts_test)) {
         if (!close_table(source, test, NAN, error))
             return false;
@@ -224,7 +232,7 @@ static bool read_comment(Source *source, Test *test, const char *line, Error *er
                        .command = test->command,
                        .rows = test->rows,
                        .graph = text_equal(graph, "0") ? NULL : graph};
-    } else if (strstr(line, " Rank ")) {
+    } else if (strstr(line, "Rank ") && strstr(line, " Pid ")) {
         read_rank(source, test, line);
     } else if (strstr(line, "Out of bounds values")) {
         test->is_out_of_bounds = strstr(line, "FAILED") != NULL;
@@ -232,10 +240,19 @@ static bool read_comment(Source *source, Test *test, const char *line, Error *er
     return true;
 }
 
+static char *after_words(char *line, size_t count)
+{
+    for (; count > 0; count--) {
+        line += strspn(line, " \t");
+        line += strcspn(line, " \t");
+    }
+    return line;
+}
+
 /* The labels are printed before the run and the numbers after it, so debug output can come between them. */
 static bool read_row(Source *source, Test *test, const LogLines *lines, Error *error)
 {
-    char *line = lines->text + (text_starts_with(lines->text, test->prefix) ? strlen(test->prefix) : 0);
+    char *line = after_words(lines->text, test->prefix_words);
     NcclRow row;
     char *numbers = nccl_read_labels(line, &test->layout, &row);
     if (numbers) {
@@ -258,15 +275,15 @@ static bool read_line(Source *source, Test *test, const LogLines *lines, Error *
     if (is_header(line)) {
         if (test->row_count > 0 && !close_table(source, test, NAN, error))
             return false;
-        open_table(source, test, line);
+        open_table(test, line);
         return true;
     }
     if (strstr(line, "NCCL version "))
         source_set_context(source, "nccl", word_after(source->scratch, line, "NCCL version"));
-    if (strstr(line, "# "))
-        return read_comment(source, test, line, error);
-    if (strstr(line, "_perf"))
+    if (strstr(line, "_perf") && !strstr(line, "Collective test"))
         test->command = text_copy(source->arena, line);
+    if (!read_comment(source, test, line, error))
+        return false;
     return !test->is_open || read_row(source, test, lines, error);
 }
 

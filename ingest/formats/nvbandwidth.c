@@ -81,7 +81,7 @@ static bool is_banner(const char *line)
 
 static bool is_description(const char *line)
 {
-    return (text_starts_with(line, "memcpy ") || strstr(line, "latency ")) &&
+    return (text_starts_with(line, "memcpy ") || strstr(line, "(column)")) &&
            (text_ends_with(line, "(GB/s)") || text_ends_with(line, "(ns)"));
 }
 

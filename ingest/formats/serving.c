@@ -29,6 +29,8 @@ static const char *const OWN_FIELDS[][2] = {
     {"precision", "server_info.quantization"},
     {"spec_decoding", "server_info.speculative_algorithm"},
     {"osl", "sharegpt_output_len"},
+    {"dtype", "server_info.dtype"},
+    {"kv_cache_dtype", "server_info.kv_cache_dtype"},
 };
 /* SGLang writes these whatever the dataset. */
 static const char *const RANDOM_FIELDS[][2] = {
@@ -37,8 +39,9 @@ static const char *const RANDOM_FIELDS[][2] = {
     {"range_ratio", "random_range_ratio"},
 };
 
-static bool is_serving(const cJSON *root)
+static bool is_serving(const cJSON *document)
 {
+    const cJSON *root = json_first(document);
     return json_member(root, "request_throughput") && !cJSON_IsObject(json_member(root, "request_throughput"))
                ? json_member(root, "completed") || json_member(root, "output_throughput")
                : json_member(root, "output_throughput") && json_member(root, "model_id");
@@ -148,8 +151,11 @@ static bool add_latency(Source *source, const cJSON *member, Label label, Error 
     return source_add_value(source, &label, (is_in_ms ? 1000 : 1) / value, error);
 }
 
-static bool read_serving(Source *source, const cJSON *root, Error *error)
+static bool read_result(Source *source, const cJSON *root, void *state, Error *error)
 {
+    (void)state;
+    if (!cJSON_IsObject(root))
+        return error_set(error, ERROR_INPUT, "a result must be an object");
     Pairs fields;
     ServingGpus gpus;
     Label label;
@@ -175,6 +181,11 @@ static bool read_serving(Source *source, const cJSON *root, Error *error)
             return false;
     }
     return !source->emitted || inferencemax_agg_emit(source, root, &fields, &gpus, error);
+}
+
+static bool read_serving(Source *source, const cJSON *root, Error *error)
+{
+    return source_each_or_one(source, root, read_result, NULL, error);
 }
 
 const Format FORMAT_SERVING = {

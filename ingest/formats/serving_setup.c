@@ -88,7 +88,7 @@ static const char *const VARIABLES[][2] = {
     {"DECODE_HARDWARE", "decode_hw"},
 };
 
-/* The fields that are params, and the value at which each is left out because older files do not have it. */
+/* The fields that are params, and the value at which each is left out because not all files have it. */
 static const char *const IDENTITY[][2] = {
     {"conc"},
     {"framework"},
@@ -98,14 +98,16 @@ static const char *const IDENTITY[][2] = {
     {"approx_isl"},
     {"approx_osl"},
     {"layout"},
+    {"ep", "1"},
+    {"dp_attention", "false"},
     {"pp", "1"},
     {"dp", "1"},
     {"dcp_size", "1"},
     {"pcp_size", "1"},
     {"spec_decoding", "none"},
     {"prefill_tp"},
-    {"prefill_ep"},
-    {"prefill_dp_attention"},
+    {"prefill_ep", "1"},
+    {"prefill_dp_attention", "false"},
     {"prefill_num_workers"},
     {"prefill_hw"},
     {"prefill_pp", "1"},
@@ -119,16 +121,17 @@ static const char *const IDENTITY[][2] = {
     {"dataset"},
     {"range_ratio"},
     {"label"},
+    {"dtype", "auto"},
+    {"kv_cache_dtype", "auto"},
     {"scenario_type"},
     {"offload_mode"},
     {"kv_offloading"},
     {"users"},
 };
 static const char *const DECODE_IDENTITY[][2] = {
-    {"decode_tp"}, {"decode_ep"},      {"decode_dp_attention"},  {"decode_num_workers"},
-    {"decode_hw"}, {"decode_pp", "1"}, {"decode_dcp_size", "1"}, {"decode_pcp_size", "1"},
+    {"decode_tp"}, {"decode_ep", "1"}, {"decode_dp_attention", "false"}, {"decode_num_workers"},
+    {"decode_hw"}, {"decode_pp", "1"}, {"decode_dcp_size", "1"},         {"decode_pcp_size", "1"},
 };
-static const char *const ONE_NODE_IDENTITY[][2] = {{"tp"}, {"ep"}, {"dp_attention"}};
 
 static void expand_thousands(Arena *arena, Pairs *fields, const char *short_key, const char *key)
 {
@@ -318,17 +321,13 @@ void serving_identify(Arena *arena, const Pairs *fields, const ServingGpus *gpus
     if (text_equal(pairs_get(fields, "mtp"), "on"))
         label_set(arena, label, "spec_decoding", "mtp");
 
-    /* Across nodes, the older pipeline passes the number of GPUs off as tp, with made-up ep and dp_attention.
-     */
-    bool is_across_nodes = gpus->is_disaggregated || pairs_get(fields, "gpus") || pairs_get(fields, "mtp") ||
-                           pairs_get(fields, "prefill_tp");
-    if (is_across_nodes && gpus->total > 0)
-        label_set(arena, label, "gpus", text_format(arena, "%.0f", gpus->total));
-    if (!is_across_nodes ||
-        (!gpus->is_disaggregated && !pairs_get(fields, "mtp") && pairs_get(fields, "tp") &&
-         !text_equal(pairs_get(fields, "tp"), pairs_get(&label->params, "gpus"))))
-        copy_fields(arena, fields, ONE_NODE_IDENTITY, sizeof ONE_NODE_IDENTITY / sizeof *ONE_NODE_IDENTITY,
-                    label);
+    /* Across nodes, the older pipeline passes the number of GPUs off as tp. */
+    const char *total = gpus->total > 0 ? text_format(arena, "%.0f", gpus->total) : NULL;
+    if (gpus->is_disaggregated || pairs_get(fields, "gpus") || pairs_get(fields, "mtp") ||
+        pairs_get(fields, "prefill_tp"))
+        label_set(arena, label, "gpus", total);
+    if (!text_equal(pairs_get(fields, "tp"), pairs_get(&label->params, "gpus")))
+        label_set(arena, label, "tp", pairs_get(fields, "tp"));
     if (gpus->is_disaggregated) {
         label_set(arena, label, "prefill_gpus", text_format(arena, "%.0f", gpus->prefill));
         label_set(arena, label, "decode_gpus", text_format(arena, "%.0f", gpus->decode));

@@ -74,23 +74,28 @@ static const char *repeated_key(const cJSON *object)
     return NULL;
 }
 
-/* Marks the packed lists as such, and refuses what has two readings. */
-static bool finish_node(cJSON *node, Error *error)
+bool json_check_keys(const cJSON *node, Error *error)
 {
-    if (cJSON_IsString(node) && *node->valuestring == JSON_PACKED_MARK) {
-        node->type = cJSON_Raw;
-        node->valuestring++;
-    }
     const char *key = cJSON_IsObject(node) ? repeated_key(node) : NULL;
     if (key) {
         error_set(error, ERROR_INPUT, "invalid JSON: the key '%.200s' comes twice in one object", key);
         return error_hint(error, "remove the one that is wrong");
     }
-    for (cJSON *child = node->child; child; child = child->next) {
-        if (!finish_node(child, error))
+    for (const cJSON *child = node->child; child; child = child->next) {
+        if (child->child && !json_check_keys(child, error))
             return false;
     }
     return true;
+}
+
+static void mark_packed_lists(cJSON *node)
+{
+    if (cJSON_IsString(node) && *node->valuestring == JSON_PACKED_MARK) {
+        node->type = cJSON_Raw;
+        node->valuestring++;
+    }
+    for (cJSON *child = node->child; child; child = child->next)
+        mark_packed_lists(child);
 }
 
 static cJSON *build_tree(Arena *arena, Bytes text)
@@ -103,19 +108,24 @@ static cJSON *build_tree(Arena *arena, Bytes text)
     return tree;
 }
 
-bool json_build(Arena *arena, Bytes text, const JsonSurvey *survey, bool pack, const cJSON **root,
+bool json_build(Arena *arena, Bytes text, const JsonSurvey *survey, JsonMode mode, const cJSON **root,
                 Error *error)
 {
     if (survey->value_count > MOST_VALUES) {
         error_set(error, ERROR_LIMIT, "the JSON is past the limit of %d values", MOST_VALUES);
-        return error_hint(error, "split it into several files");
+        error_hint(error, "split it into several files");
+        return false;
     }
     text.size = survey->size;
     Arena *scratch = arena_new();
-    cJSON *tree = build_tree(arena, survey->needs_rewriting ? json_guard_rewrite(scratch, text, pack) : text);
+    cJSON *tree = build_tree(arena, survey->needs_rewriting ? json_guard_rewrite(scratch, text, mode) : text);
     arena_free(scratch);
     *root = tree;
-    return tree ? finish_node(tree, error) : error_set(error, ERROR_INTERNAL, "cJSON refused valid JSON");
+    if (tree)
+        mark_packed_lists(tree);
+    else
+        error_set(error, ERROR_INTERNAL, "cJSON refused valid JSON");
+    return tree != NULL;
 }
 
 bool json_parse(Arena *arena, Bytes text, const cJSON **root, Error *error)
@@ -123,14 +133,14 @@ bool json_parse(Arena *arena, Bytes text, const cJSON **root, Error *error)
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
         text = (Bytes){text.data + 3, text.size - 3};
     JsonSurvey survey;
-    if (!json_guard_check(text, 1, false, &survey, error))
+    if (!json_guard_check(text, 1, JSON_STRICT, &survey, error))
         return false;
     if (survey.size < text.size) {
         error_set(error, ERROR_INPUT, "line %zu: invalid JSON: more text follows the end of the document",
                   1 + log_count_lines((Bytes){text.data, survey.size}));
         return error_hint(error, "keep one document in a file, and other output out of it");
     }
-    return json_build(arena, text, &survey, false, root, error);
+    return json_build(arena, text, &survey, JSON_STRICT, root, error) && json_check_keys(*root, error);
 }
 
 const cJSON *json_member(const cJSON *object, const char *key)

@@ -20,11 +20,12 @@
 bool json_parse(Arena *arena, Bytes text, const cJSON **root, Error *error);
 
 /*
- * The second half of json_parse(), for a caller that has run json_guard_check() with the same `pack` and
- * looked at its counts. A packed list is a cJSON_Raw node; json_values.h reads it.
+ * The rest of json_parse(), for a caller that has run json_guard_check() in the same mode and looked at its
+ * counts. A packed list is a cJSON_Raw node; json_values.h reads it.
  */
-bool json_build(Arena *arena, Bytes text, const JsonSurvey *survey, bool pack, const cJSON **root,
+bool json_build(Arena *arena, Bytes text, const JsonSurvey *survey, JsonMode mode, const cJSON **root,
                 Error *error);
+bool json_check_keys(const cJSON *node, Error *error); /* fails if an object has one twice */
 
 /* False unless the node is a number, or a string of one. Accepts NULL. */
 bool json_as_number(const cJSON *node, double *value);

@@ -17,7 +17,7 @@ typedef struct {
     const char *start;
     const char *at;
     const char *end;
-    bool pack;
+    JsonMode mode;
     size_t first_line;
     JsonSurvey survey;
     Buffer *out;        /* NULL when only checking */
@@ -84,6 +84,18 @@ static bool fail(const Guard *guard, const char *problem)
     return error_hint(guard->error, "mend that line, or the program that wrote it");
 }
 
+/* Notes that the text from `start` to the cursor is replaced. True if the caller is to write what replaces
+ * it. */
+static bool begin_replacement(Guard *guard, const char *start)
+{
+    guard->survey.needs_rewriting = true;
+    if (!guard->out)
+        return false;
+    buffer_add_bytes(guard->out, guard->copied, (size_t)(start - guard->copied));
+    guard->copied = guard->at;
+    return true;
+}
+
 static bool take_hex_unit(Guard *guard, unsigned *unit)
 {
     *unit = 0;
@@ -97,8 +109,19 @@ static bool take_hex_unit(Guard *guard, unsigned *unit)
     return true;
 }
 
+static bool take_low_surrogate(Guard *guard)
+{
+    const char *start = guard->at;
+    unsigned unit;
+    if (take_word(guard, "\\u") && take_hex_unit(guard, &unit) && unit >= 0xdc00 && unit <= 0xdfff)
+        return true;
+    guard->at = start;
+    return false;
+}
+
 static bool check_escape(Guard *guard)
 {
+    const char *start = guard->at - 1;
     if (peek(guard) > 0 && strchr("\"\\/bfnrt", peek(guard))) {
         guard->at++;
         return true;
@@ -106,13 +129,15 @@ static bool check_escape(Guard *guard)
     unsigned unit;
     if (!take(guard, 'u') || !take_hex_unit(guard, &unit))
         return fail(guard, "an unknown escape in a string");
-    if (unit == 0)
-        return fail(guard, "a NUL character in a string");
-    if (unit < 0xd800 || unit > 0xdfff)
+    bool is_surrogate = unit >= 0xd800 && unit <= 0xdfff;
+    if (is_surrogate ? unit < 0xdc00 && take_low_surrogate(guard) : unit != 0)
         return true;
-    bool is_paired = unit < 0xdc00 && take_word(guard, "\\u") && take_hex_unit(guard, &unit) &&
-                     unit >= 0xdc00 && unit <= 0xdfff;
-    return is_paired || fail(guard, "half of a surrogate pair in a string");
+    if (guard->mode == JSON_STRICT)
+        return fail(guard,
+                    is_surrogate ? "half of a surrogate pair in a string" : "a NUL character in a string");
+    if (begin_replacement(guard, start))
+        buffer_add_char(guard->out, JSON_UNREADABLE_MARK);
+    return true;
 }
 
 static bool check_string(Guard *guard)
@@ -173,18 +198,6 @@ static bool take_number(Guard *guard, bool *needs_quotes)
     bool may_be_rounded = guard->at == integer_end && digits == EXACT_DIGITS + 1 &&
                           memcmp(integer_end - digits, "9007199254740992", digits) > 0;
     *needs_quotes = is_long_integer || may_be_rounded || guard->at - start > CJSON_NUMBER_BYTES;
-    return true;
-}
-
-/* Notes that the text from `start` to the cursor is replaced. True if the caller is to write what replaces
- * it. */
-static bool begin_replacement(Guard *guard, const char *start)
-{
-    guard->survey.needs_rewriting = true;
-    if (!guard->out)
-        return false;
-    buffer_add_bytes(guard->out, guard->copied, (size_t)(start - guard->copied));
-    guard->copied = guard->at;
     return true;
 }
 
@@ -253,7 +266,7 @@ static bool check_value(Guard *guard, int depth);
 
 static bool check_list(Guard *guard, int depth)
 {
-    if (guard->pack && take_packed_list(guard))
+    if (guard->mode == JSON_RESULTS && take_packed_list(guard))
         return true;
     guard->at++;
     skip_space(guard);
@@ -323,16 +336,16 @@ static bool check_value(Guard *guard, int depth)
     return is_valid;
 }
 
-static Guard guard_new(Bytes text, bool pack, Error *error)
+static Guard guard_new(Bytes text, JsonMode mode, Error *error)
 {
     const char *start = text.size > 0 ? text.data : "";
     return (Guard){
-        .start = start, .at = start, .end = start + text.size, .pack = pack, .copied = start, .error = error};
+        .start = start, .at = start, .end = start + text.size, .mode = mode, .copied = start, .error = error};
 }
 
-bool json_guard_check(Bytes text, size_t first_line, bool pack, JsonSurvey *survey, Error *error)
+bool json_guard_check(Bytes text, size_t first_line, JsonMode mode, JsonSurvey *survey, Error *error)
 {
-    Guard guard = guard_new(text, pack, error);
+    Guard guard = guard_new(text, mode, error);
     guard.first_line = first_line;
     skip_space(&guard);
     bool is_valid =
@@ -344,11 +357,11 @@ bool json_guard_check(Bytes text, size_t first_line, bool pack, JsonSurvey *surv
     return is_valid;
 }
 
-Bytes json_guard_rewrite(Arena *arena, Bytes text, bool pack)
+Bytes json_guard_rewrite(Arena *arena, Bytes text, JsonMode mode)
 {
     Error unused;
     Buffer out = buffer_new(arena);
-    Guard guard = guard_new(text, pack, &unused);
+    Guard guard = guard_new(text, mode, &unused);
     guard.out = &out;
     check_value(&guard, 0);
     buffer_add_bytes(&out, guard.copied, (size_t)(guard.end - guard.copied));

@@ -1,8 +1,6 @@
 /*
  * The pass over JSON text that comes before cJSON: the grammar, the encoding and the limits, in constant
  * memory, and then the few rewrites that let cJSON keep what it would reject or round.
- *
- * A cJSON node takes 64 bytes, so a list of numbers can be packed: kept as one node that holds their text.
  */
 #pragma once
 
@@ -11,6 +9,19 @@
 
 /* Begins the string that stands for a packed list. It is not valid UTF-8, so input cannot forge it. */
 #define JSON_PACKED_MARK '\xff'
+
+/* Stands for a NUL or half a surrogate pair. A string with it is not UTF-8, so it cannot pass for a name. */
+#define JSON_UNREADABLE_MARK '\xfe'
+
+typedef enum {
+    JSON_STRICT,
+    /*
+     * For result files. A cJSON node takes 64 bytes, so a list of numbers is packed: kept as one node that
+     * holds their text. And a model's output may hold any character, so those that cJSON cannot hold are
+     * marked.
+     */
+    JSON_RESULTS,
+} JsonMode;
 
 typedef struct {
     size_t size;         /* of the document and the space around it; after a failure, of the valid part */
@@ -22,10 +33,10 @@ typedef struct {
 } JsonSurvey;
 
 /* Checks the document at the start of `text`; more text may follow it. Errors begin "line N: ". */
-bool json_guard_check(Bytes text, size_t first_line, bool pack, JsonSurvey *survey, Error *error);
+bool json_guard_check(Bytes text, size_t first_line, JsonMode mode, JsonSurvey *survey, Error *error);
 
 /*
- * A checked document, with quotes around NaN, the infinities and integers too long for a double; and, with
- * `pack`, each list of numbers as one string: the mark, then the numbers with commas between them.
+ * A checked document, with quotes around NaN, the infinities and integers too long for a double. A packed
+ * list becomes one string: the mark, then the numbers with commas between them.
  */
-Bytes json_guard_rewrite(Arena *arena, Bytes text, bool pack);
+Bytes json_guard_rewrite(Arena *arena, Bytes text, JsonMode mode);

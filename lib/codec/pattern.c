@@ -74,7 +74,7 @@ bool pattern_compile(Arena *arena, const char *text, Pattern **pattern, Error *e
 
 Pattern *pattern_builtin(Arena *arena, const char *text)
 {
-    Pattern *pattern;
+    Pattern *pattern = NULL;
     Error error;
     if (!pattern_compile(arena, text, &pattern, &error))
         abort();

@@ -157,6 +157,9 @@ static const char *plain_rate(Arena *arena, const char *word)
         if (is_spelled(RATE_WORDS[i][0], word))
             return RATE_WORDS[i][1];
     }
+    const char *per = strstr(word, " per ");
+    if (per)
+        return text_format(arena, "%.*s/%s", (int)(per - word), word, per + strlen(" per "));
     const char *slash = strrchr(word, '/');
     if (slash && is_spelled("gpu accelerator device chip user", slash + 1))
         return text_slice(arena, word, (size_t)(slash - word));

@@ -36,7 +36,7 @@ def seconds(number: int) -> str:
 def history(commits: int, series: int) -> Maker:
     def make(path: Path) -> None:
         rows = (
-            f"{commit:040x},{1700000000 + commit * 3600},suite/kernel_{number},time,s,lower,{seconds(commit + number)}\n"
+            f"{commit:040x},{1700000000 + commit * 3600},kernel_{number},time,s,lower,{seconds(commit + number)}\n"
             for commit in range(commits)
             for number in range(series)
         )
