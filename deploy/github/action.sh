@@ -24,13 +24,23 @@ lines_of() {
 
 # Asked before measuring: a skip should save the GPU's time, and hold even when the benchmarks are broken.
 is_skipped() {
-    [[ $("$program" check --json "${extra[@]}" 2>/dev/null) == *'"verdict": "skipped"'* ]]
+    [[ $("$program" check --json --patience 0 "${extra[@]}" 2>/dev/null) == *'"verdict": "skipped"'* ]]
 }
 
 # An input that is left empty keeps whatever the job's environment says.
 export_input() {
     if [[ -n $2 ]]; then
         export "$1=$2"
+    fi
+}
+
+# A measurement is worth waiting out a server's restart for. The name must differ between a matrix's jobs.
+prepare_spool() {
+    export BENCHGATE_PATIENCE=${BENCHGATE_PATIENCE:-300}
+    if [[ -z ${BENCHGATE_SPOOL_DIR:-} ]]; then
+        BENCHGATE_SPOOL_DIR=$(mktemp -d "$RUNNER_TEMP/benchgate-spool-XXXXXXXX")
+        export BENCHGATE_SPOOL_DIR
+        printf 'spool=%s\nspool-name=%s\n' "$BENCHGATE_SPOOL_DIR" "${BENCHGATE_SPOOL_DIR##*/}" >>"$GITHUB_OUTPUT"
     fi
 }
 
@@ -58,6 +68,7 @@ mapfile -t extra < <(lines_of "$INPUT_ARGS")
 mapfile -t files < <(lines_of "$INPUT_FILES")
 
 find_program
+prepare_spool
 export_input BENCHGATE_URL "$INPUT_URL"
 export_input BENCHGATE_TOKEN "$INPUT_TOKEN"
 export_input BENCHGATE_DB "$INPUT_DB"

@@ -43,7 +43,8 @@ runs:
   using: composite
   steps:
     # Inputs reach the script as variables, so that no branch or file name is ever read as shell code.
-    - shell: bash
+    - id: benchgate
+      shell: bash
       run: '"$GITHUB_ACTION_PATH/action.sh"'
       env:
         INPUT_FILES: ${{ inputs.files }}
@@ -58,3 +59,11 @@ runs:
         INPUT_FINAL: ${{ inputs.final }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+
+    # A run that could not be sent is kept, for `benchgate ingest --spool FOLDER`.
+    - if: failure() && steps.benchgate.outputs.spool
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ steps.benchgate.outputs.spool-name }}
+        path: ${{ steps.benchgate.outputs.spool }}
+        if-no-files-found: ignore

@@ -13,13 +13,15 @@
     - if: $CI_COMMIT_BRANCH && $CI_COMMIT_REF_PROTECTED == "true"
   variables:
     BENCHMARK_RESULTS: results
+    BENCHGATE_PATIENCE: "300"
+    BENCHGATE_SPOOL_DIR: benchgate-spool
   script:
     - |
       : "${BENCHMARK_COMMAND:?name the command that writes the results}"
       if [ -z "${CI_MERGE_REQUEST_IID:-}" ]; then
         sh -c "$BENCHMARK_COMMAND"
         benchgate ingest -- "$BENCHMARK_RESULTS"
-      elif benchgate check --json 2>/dev/null | grep '"verdict": "skipped"' >/dev/null; then
+      elif benchgate check --json --patience 0 2>/dev/null | grep '"verdict": "skipped"' >/dev/null; then
         benchgate check --comment --junit benchgate.xml
       else
         sh -c "$BENCHMARK_COMMAND"
@@ -28,6 +30,8 @@
       fi
   artifacts:
     when: always
+    # A run that could not be sent, for `benchgate ingest --spool FOLDER`.
+    paths: [benchgate-spool]
     reports:
       junit: benchgate.xml
 

@@ -9,7 +9,8 @@ import pytest
 import yaml
 from forge import MAINTAINER
 from harness import BUILD, ROOT
-from team import STAND_INS, TIMES, find_tool, on_hosts
+from stand_in import Reply
+from team import STAND_INS, TIMES, Team, find_tool, on_hosts
 
 pytest_plugins = ["team_fixtures"]
 
@@ -23,13 +24,15 @@ def script_of(job, program):
 
 
 def run_action(job, exit_code=0, **inputs):
-    """Does what the runner does with action.yml's one step."""
+    """Does what the runner does with action.yml's first step."""
     action = yaml.safe_load((ACTION / "action.yml").read_text())
     values = {name: spec["default"] for name, spec in action["inputs"].items()}
-    values |= {"github-token": job.env["GITHUB_TOKEN"], "db": job.env["BENCHGATE_DB"]} | inputs
-    [step] = action["runs"]["steps"]
+    secrets = {"github-token": "GITHUB_TOKEN", "db": "BENCHGATE_DB", "url": "BENCHGATE_URL", "token": "BENCHGATE_TOKEN"}
+    values |= {name: job.env.get(variable, "") for name, variable in secrets.items()} | inputs
+    step = action["runs"]["steps"][0]
     variables = {name: values[text.removeprefix("${{ inputs.")[:-3]] for name, text in step["env"].items()}
-    shell = script_of(job, step["shell"]).with_env(GITHUB_TOKEN=None, BENCHGATE_DB=None, GITHUB_ACTION_PATH=ACTION)
+    variables |= {"GITHUB_ACTION_PATH": ACTION, "RUNNER_TEMP": job.cwd.parent, "GITHUB_OUTPUT": job.cwd / "outputs"}
+    shell = script_of(job, step["shell"]).with_env(**dict.fromkeys(secrets.values()))
     return shell.with_env(**variables)("-e", "-c", step["run"], expect=exit_code)
 
 
@@ -61,6 +64,18 @@ def test_the_action_passes_on_suites_shards_and_the_closing_job(team):
     assert team.shows(head) == "pending"
     run_action(job, exit_code=1, final="true")
     assert "2/2" in team.comment(pr).body
+
+
+def test_the_action_keeps_a_run_that_the_server_did_not_take(remote, host):
+    team = Team(remote, host).begin()
+    tip = team.push("main", "main")
+    job = team.push_job("main", tip).with_env(BENCHGATE_PATIENCE=0)
+    host.fail("POST", "^/api/v1/", Reply(503, b"Back soon"), times=99)
+    run_action(job, exit_code=2, files=team.measure(job), url=host.server_url)
+
+    outputs = dict(line.split("=", 1) for line in (job.cwd / "outputs").read_text().splitlines())
+    remote("ingest", "--spool", outputs["spool"])
+    assert remote.scalar(f"SELECT kind FROM bench.runs WHERE commit = '{tip}'") == "base"
 
 
 @on_hosts("gitlab")
