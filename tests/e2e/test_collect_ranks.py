@@ -1,6 +1,7 @@
 """NCCL's collectives across real processes, each with an emulated GPU and a stand-in for NCCL."""
 
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -144,10 +145,13 @@ def test_only_rank_0_writes_a_wrapped_run(collect):
 
 
 @pytest.fixture
-def cluster(cli, collect):
-    """A node's environment: the emulated collector and the real benchgate on the PATH, and a database."""
+def cluster(direct, collect):
+    """A node's environment: the emulated collector and the real benchgate on the PATH, and a database.
+
+    From the network namespace of a test's Slurm, the database's socket is in reach and a server's port is not.
+    """
     path = os.pathsep.join([str(EMULATED), str(BUILD), os.environ["PATH"], "/usr/sbin"])
-    return cli.with_env(**collect.env).with_env(PATH=path, COLLECT_FLAGS="--preset tiny --max-time 0.001")
+    return direct.with_env(**collect.env).with_env(PATH=path, COLLECT_FLAGS="--preset tiny --max-time 0.001")
 
 
 def assert_stored_from_two_nodes(cli):
@@ -196,6 +200,23 @@ def test_the_sbatch_script_stores_a_run_under_a_real_two_node_slurm(cluster):
     job = [ROOT / "deploy/slurm/nccl.sbatch", "--branch", "main", "--commit", "c1"]
     in_namespaces(cluster, ROOT / "tests/collector/with-slurm", *submit, *job)
     assert_stored_from_two_nodes(cluster)
+
+
+@pytest.mark.full
+def test_check_reruns_the_suspects_through_srun(cluster):
+    """The recipe of docs/multi-node.md. The base's all-reduce is faster than can be, and its all-gather far slower."""
+    params = {"bytes": "4096", "dtype": "fp32", "nodes": "2", "ranks": "2"}
+    base = {name: {"params": params, "value": value} for name, value in [("all_reduce", 1e-9), ("all_gather", 1e3)]}
+    run = cluster.write_run("base.json", base, testbed="2x Emulated GPU on 2 nodes")
+    cluster("ingest", run, "--suite", "nccl", "--branch", "main", "--commit", "c1")
+
+    measure = f"srun -N2 --gpus-per-node 1 benchgate-collect {shlex.join(map(str, ONE_SIZE))} > nccl.json"
+    check = "benchgate check nccl.json --suite nccl --pr 1 --commit p1 --base-commit c1 --base-branch main"
+    script = f'sh -c "$1"; TMPDIR=$PWD {check} --rerun "$1"; echo "exit $?"'
+    done = in_namespaces(cluster, ROOT / "tests/collector/with-slurm", "sh", "-c", script, "sh", measure)
+    assert done.stdout.endswith("exit 1\n"), done.stderr
+    assert done.stderr.count("] all_gather") == 1
+    assert "[1/1] all_reduce" in done.stderr
 
 
 @pytest.mark.full
