@@ -1,35 +1,40 @@
 #include "collector/cards.h"
 
-#include <dlfcn.h>
+#include "kernels/symbols.h"
 
 /* From cuda.h, where CUresult and CUdevice are both int and success is 0. */
-typedef int Initialise(unsigned flags);
-typedef int GetCount(int *count);
-typedef int GetDevice(int *device, int ordinal);
-typedef int GetText(char *text, int size, int device);
+typedef struct {
+    int (*initialise)(unsigned flags);
+    int (*get_count)(int *count);
+    int (*get_device)(int *device, int ordinal);
+    int (*get_name)(char *text, int size, int device);
+    int (*get_bus_id)(char *text, int size, int device);
+} Driver;
+
+static const Symbol functions[] = {
+    {offsetof(Driver, initialise), "cuInit"},
+    {offsetof(Driver, get_count), "cuDeviceGetCount"},
+    {offsetof(Driver, get_device), "cuDeviceGet"},
+    {offsetof(Driver, get_name), "cuDeviceGetName"},
+    {offsetof(Driver, get_bus_id), "cuDeviceGetPCIBusId"},
+};
 
 Cards cards_visible(Arena *arena)
 {
     Cards cards = {0};
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!driver)
-        return cards;
-    Initialise *initialise = (Initialise *)dlsym(driver, "cuInit");
-    GetCount *get_count = (GetCount *)dlsym(driver, "cuDeviceGetCount");
-    GetDevice *get_device = (GetDevice *)dlsym(driver, "cuDeviceGet");
-    GetText *get_name = (GetText *)dlsym(driver, "cuDeviceGetName");
-    GetText *get_bus_id = (GetText *)dlsym(driver, "cuDeviceGetPCIBusId");
+    Driver driver = {0};
     int count = 0;
-    if (!initialise || !get_count || !get_device || !get_name || !get_bus_id || initialise(0) != 0 ||
-        get_count(&count) != 0)
+    if (symbols_load("libcuda.so.1", functions, sizeof functions / sizeof *functions, &driver) != NULL ||
+        driver.initialise(0) != 0 || driver.get_count(&count) != 0)
         return cards;
 
     cards.items = arena_array(arena, (size_t)count, sizeof *cards.items);
     for (int ordinal = 0; ordinal < count; ordinal++) {
         DeviceInfo card = {.kind = BENCHGATE_CUDA};
         int device;
-        if (get_device(&device, ordinal) == 0 && get_name(card.name, sizeof card.name, device) == 0 &&
-            get_bus_id(card.pci_bus_id, sizeof card.pci_bus_id, device) == 0)
+        if (driver.get_device(&device, ordinal) == 0 &&
+            driver.get_name(card.name, sizeof card.name, device) == 0 &&
+            driver.get_bus_id(card.pci_bus_id, sizeof card.pci_bus_id, device) == 0)
             cards.items[cards.count++] = card;
     }
     return cards;

@@ -1,10 +1,9 @@
 #include "collector/collectives.h"
 
-#include <dlfcn.h>
 #include <float.h>
-#include <string.h>
 
 #include "collector/nccl_api.h"
+#include "kernels/symbols.h"
 
 enum {
     OUT,
@@ -28,10 +27,7 @@ enum {
 static NcclApi nccl;
 static void *communicator;
 
-static const struct {
-    size_t field;
-    const char *name;
-} functions[] = {
+static const Symbol functions[] = {
     {offsetof(NcclApi, get_version), "ncclGetVersion"},
     {offsetof(NcclApi, error_text), "ncclGetErrorString"},
     {offsetof(NcclApi, get_id), "ncclGetUniqueId"},
@@ -200,16 +196,11 @@ void collectives_add(Plan *plan, SuitePreset preset, const Group *group)
 
 static bool load_nccl(Error *error)
 {
-    void *library = dlopen("libnccl.so.2", RTLD_NOW);
-    bool is_whole = library != NULL;
-    for (size_t i = 0; is_whole && i < sizeof functions / sizeof *functions; i++) {
-        void *function = dlsym(library, functions[i].name);
-        memcpy((char *)&nccl + functions[i].field, &function, sizeof function);
-        is_whole = function != NULL;
-    }
-    if (is_whole)
+    const char *problem =
+        symbols_load("libnccl.so.2", functions, sizeof functions / sizeof *functions, &nccl);
+    if (!problem)
         return true;
-    error_set(error, ERROR_NOT_FOUND, "cannot load NCCL: %s", dlerror());
+    error_set(error, ERROR_NOT_FOUND, "cannot load NCCL: %s", problem);
     return error_hint(error, "install NCCL 2.9 or later, or add its folder to LD_LIBRARY_PATH");
 }
 

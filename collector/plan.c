@@ -138,7 +138,6 @@ static bool load_library(Plan *plan, const char *path, Error *error)
 
 static bool add_built_in(Plan *plan, const Options *options, const Group *group, Error *error)
 {
-
     if (options->collectives) {
         collectives_add(plan, options->suite.preset, group);
     } else {

@@ -1,9 +1,8 @@
 #include "collector/telemetry.h"
 
-#include <dlfcn.h>
 #include <math.h>
-#include <string.h>
 
+#include "kernels/symbols.h"
 #include "lib/core/context.h"
 #include "lib/core/text.h"
 
@@ -11,26 +10,22 @@ enum {
     MAX_PROCESSES = 64
 };
 
-static const struct {
-    size_t field;
-    const char *name;
-    const char *older_name;
-} functions[] = {
-    {offsetof(NvmlApi, initialise), "nvmlInit_v2", NULL},
-    {offsetof(NvmlApi, driver_version), "nvmlSystemGetDriverVersion", NULL},
-    {offsetof(NvmlApi, card_by_bus_id), "nvmlDeviceGetHandleByPciBusId_v2", NULL},
-    {offsetof(NvmlApi, uuid), "nvmlDeviceGetUUID", NULL},
-    {offsetof(NvmlApi, clock), "nvmlDeviceGetClockInfo", NULL},
-    {offsetof(NvmlApi, max_clock), "nvmlDeviceGetMaxClockInfo", NULL},
-    {offsetof(NvmlApi, clock_reasons), "nvmlDeviceGetCurrentClocksEventReasons",
-     "nvmlDeviceGetCurrentClocksThrottleReasons"},
-    {offsetof(NvmlApi, temperature), "nvmlDeviceGetTemperatureV", NULL},
-    {offsetof(NvmlApi, old_temperature), "nvmlDeviceGetTemperature", NULL},
-    {offsetof(NvmlApi, power_limit), "nvmlDeviceGetEnforcedPowerLimit", NULL},
-    {offsetof(NvmlApi, energy), "nvmlDeviceGetTotalEnergyConsumption", NULL},
-    {offsetof(NvmlApi, ecc_errors), "nvmlDeviceGetTotalEccErrors", NULL},
-    {offsetof(NvmlApi, processes), "nvmlDeviceGetComputeRunningProcesses_v3",
-     "nvmlDeviceGetComputeRunningProcesses_v2"},
+static const Symbol functions[] = {
+    {offsetof(NvmlApi, initialise), "nvmlInit_v2"},
+    {offsetof(NvmlApi, driver_version), "nvmlSystemGetDriverVersion"},
+    {offsetof(NvmlApi, card_by_bus_id), "nvmlDeviceGetHandleByPciBusId_v2"},
+    {offsetof(NvmlApi, uuid), "nvmlDeviceGetUUID"},
+    {offsetof(NvmlApi, clock), "nvmlDeviceGetClockInfo"},
+    {offsetof(NvmlApi, max_clock), "nvmlDeviceGetMaxClockInfo"},
+    {offsetof(NvmlApi, clock_reasons), "nvmlDeviceGetCurrentClocksThrottleReasons"},
+    {offsetof(NvmlApi, clock_reasons), "nvmlDeviceGetCurrentClocksEventReasons"},
+    {offsetof(NvmlApi, temperature), "nvmlDeviceGetTemperatureV"},
+    {offsetof(NvmlApi, old_temperature), "nvmlDeviceGetTemperature"},
+    {offsetof(NvmlApi, power_limit), "nvmlDeviceGetEnforcedPowerLimit"},
+    {offsetof(NvmlApi, energy), "nvmlDeviceGetTotalEnergyConsumption"},
+    {offsetof(NvmlApi, ecc_errors), "nvmlDeviceGetTotalEccErrors"},
+    {offsetof(NvmlApi, processes), "nvmlDeviceGetComputeRunningProcesses_v2"},
+    {offsetof(NvmlApi, processes), "nvmlDeviceGetComputeRunningProcesses_v3"},
 };
 
 /* The power cap is not among these. A healthy card meets it in every large GEMM, so it disturbs nothing. */
@@ -48,13 +43,8 @@ static const struct {
 Sensor sensor_open(const char *pci_bus_id)
 {
     Sensor sensor = {0};
-    void *library = *pci_bus_id ? dlopen("libnvidia-ml.so.1", RTLD_NOW) : NULL;
-    for (size_t i = 0; library && i < sizeof functions / sizeof *functions; i++) {
-        void *function = dlsym(library, functions[i].name);
-        if (!function && functions[i].older_name)
-            function = dlsym(library, functions[i].older_name);
-        memcpy((char *)&sensor.api + functions[i].field, &function, sizeof function);
-    }
+    if (*pci_bus_id) /* what is missing stays NULL, and its readings are left out */
+        symbols_load("libnvidia-ml.so.1", functions, sizeof functions / sizeof *functions, &sensor.api);
     const NvmlApi *api = &sensor.api;
     if (!api->initialise || !api->card_by_bus_id || api->initialise() != NVML_API_SUCCESS ||
         api->card_by_bus_id(pci_bus_id, &sensor.card) != NVML_API_SUCCESS)

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(benchgate_kernels STATIC ${sources})
-target_link_libraries(benchgate_kernels PUBLIC m)
+target_link_libraries(benchgate_kernels PUBLIC m ${CMAKE_DL_LIBS})
 install(FILES benchgate.h TYPE INCLUDE)
 
 if(BENCHGATE_CUDA)

@@ -27,7 +27,7 @@ endforeach()
 
 # The runtime is linked statically and everything else is loaded on demand, so the program starts on any machine.
 add_library(benchgate_kernels_cuda STATIC ${sources})
-target_link_libraries(benchgate_kernels_cuda PUBLIC benchgate_kernels CUDA::cudart_static stdc++ ${CMAKE_DL_LIBS})
+target_link_libraries(benchgate_kernels_cuda PUBLIC benchgate_kernels CUDA::cudart_static stdc++)
 target_compile_definitions(benchgate_kernels_cuda PUBLIC BENCHGATE_WITH_CUDA)
 
 # It looks for cuBLASLt and NCCL in LD_LIBRARY_PATH first, then where this toolkit has them.

@@ -2,10 +2,10 @@
 
 #include <cublasLt.h>
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "kernels/symbols.h"
 
 enum {
     WORKSPACE_BYTES = 32 << 20, /* what NVIDIA recommends for Hopper */
@@ -33,10 +33,7 @@ typedef struct {
     void *workspace;
 } Library;
 
-static const struct {
-    size_t field;
-    const char *name;
-} functions[] = {
+static const Symbol functions[] = {
     {offsetof(Library, create), "cublasLtCreate"},
     {offsetof(Library, version), "cublasLtGetVersion"},
     {offsetof(Library, status_text), "cublasLtGetStatusString"},
@@ -83,16 +80,8 @@ static const char *load_library(void)
         return NULL;
     char name[32];
     snprintf(name, sizeof name, "libcublasLt.so.%d", CUBLAS_VER_MAJOR);
-    void *file = dlopen(name, RTLD_NOW);
-    if (!file)
-        return dlerror();
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        void *function = dlsym(file, functions[i].name);
-        if (!function)
-            return dlerror();
-        memcpy((char *)&library + functions[i].field, &function, sizeof function);
-    }
-    return problem_of(library.create(&library.handle));
+    const char *problem = symbols_load(name, functions, sizeof functions / sizeof *functions, &library);
+    return problem ? problem : problem_of(library.create(&library.handle));
 }
 
 static const char *allocate_workspace(BenchgateCall *call)
