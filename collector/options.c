@@ -166,7 +166,8 @@ static const Flag flags[] = {
     {"collectives", NULL, set_switch, offsetof(Options, collectives),
      "measure NCCL (default with several ranks)"},
     {"load", "LIBRARY", add_text, offsetof(Options, libraries), "add this library's benchmarks; repeatable"},
-    {"filter", "REGEX", set_text, offsetof(Options, filter), "only those whose line in --list matches"},
+    {"filter", "REGEX", set_text, offsetof(Options, filter),
+     "only those whose name or line in --list matches"},
     {"only", "FILE", set_text, offsetof(Options, only), "only these series (default: $BENCHGATE_SUSPECTS)"},
     {"list", NULL, set_switch, offsetof(Options, list), "print the benchmarks and measure nothing"},
     {"verify-only", NULL, set_switch, offsetof(Options, verify_only),
@@ -236,6 +237,8 @@ static bool check_command(const Options *options, Error *error)
                                   options->libraries.count > 0 || options->collectives))
         error_set(error, ERROR_USAGE,
                   "a command runs in place of the benchmarks, so none can be chosen beside it");
+    else if (options->command && options->gpu >= 0)
+        error_set(error, ERROR_USAGE, "a command's GPUs are chosen by CUDA_VISIBLE_DEVICES, not by --gpu");
     else
         return true;
     return error_hint(error, "for example: benchgate collect --time-as training -- python train.py");

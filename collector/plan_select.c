@@ -35,6 +35,9 @@ static bool read_suspects(Arena *arena, const char *path, NameIndex *suspects, E
     free(line);
     if (file)
         fclose(file);
+    if (!file)
+        return error_hint(error,
+                          "every rank reads it; for the reruns of 'check', set TMPDIR to a shared folder");
     return ok || error_hint(error, "--only and BENCHGATE_SUSPECTS name a file with lines such as "
                                    "'h100|copy|bytes=268435456,dtype=fp32|time'");
 }
@@ -48,6 +51,13 @@ static bool compile_filter(const char *pattern, regex_t *filter, Error *error)
     regerror(code, filter, cause, sizeof cause);
     error_set(error, ERROR_USAGE, "--filter '%s': %s", pattern, cause);
     return error_hint(error, "it is a POSIX extended regular expression, such as '^gemm .*bf16'");
+}
+
+/* The name alone counts too, as that is what the $BENCHGATE_FILTER of a rerun matches. */
+static bool matches(const regex_t *filter, const PlanEntry *entry)
+{
+    return regexec(filter, entry->label, 0, NULL, 0) == 0 ||
+           regexec(filter, entry->benchmark.name, 0, NULL, 0) == 0;
 }
 
 static const char *device_name(BenchgateDevice device)
@@ -97,8 +107,7 @@ bool plan_select(const Plan *plan, const Options *options, BenchgateDevice devic
             continue;
         on_device++;
         const char *key = benchmark_key(arena, entry->benchmark.name, entry->params);
-        if (regexec(&filter, entry->label, 0, NULL, 0) == 0 &&
-            (!options->only || name_index_find(&suspects, key, NULL)))
+        if (matches(&filter, entry) && (!options->only || name_index_find(&suspects, key, NULL)))
             selection->entries[selection->count++] = entry;
     }
     regfree(&filter);

@@ -47,7 +47,8 @@ def test_the_naive_gemm_is_right_and_has_the_same_names(collect):
 
 def test_list_and_filter(collect):
     assert collect(*TINY, "--list").stdout.splitlines() == [COPY, "triad bytes=4112 dtype=fp32", GEMM]
-    assert collect(*TINY, "--list", "--filter=^(copy|gemm) ").stdout.splitlines() == [COPY, GEMM]
+    assert collect(*TINY, "--list", "--filter=^(copy|gemm)$").stdout.splitlines() == [COPY, GEMM]
+    assert collect(*TINY, "--list", "--filter", "^copy .*fp32|n=7").stdout.splitlines() == [COPY, GEMM]
 
 
 def test_only_reruns_the_benchmarks_of_the_suspects(collect):
@@ -99,6 +100,7 @@ def test_out_and_testbed(collect):
         (["run.json"], "unexpected argument 'run.json'"),
         (["--"], "no command after '--'"),
         (["--filter", "x", "--", "true"], "in place of the benchmarks"),
+        (["--gpu", "1", "--", "true"], "chosen by CUDA_VISIBLE_DEVICES"),
         (["--", "./absent"], "cannot run './absent'"),
     ],
 )
