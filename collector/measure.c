@@ -62,6 +62,18 @@ static bool agree(Rig *rig, const PlanEntry *entry, bool ok, Error *error)
     return error->kind == ERROR_NONE;
 }
 
+/* What is timed is never the first run. A loaded kernel that overwrites an input, or forgets to reset a
+ * counter of tiles, is right once and then very fast. */
+static bool check_answer(Rig *rig, const PlanEntry *entry, Trial *trial, Measurement *measurement,
+                         Error *error)
+{
+    size_t effort = rig->options->verify_only ? THOROUGH_EFFORT : USUAL_EFFORT;
+    if (!verify(trial, effort, &rig->staging, &measurement->verification, error))
+        return false;
+    return !entry->is_loaded || verify(trial, effort, &rig->staging, &measurement->verification, error) ||
+           error_prefix(error, "on its second run");
+}
+
 static bool take_samples(Rig *rig, Trial *trial, const StopLimits *limits, Measurement *measurement,
                          Error *error)
 {
@@ -124,11 +136,7 @@ void rig_measure(Rig *rig, const Request *request, Measurement *measurement)
     bool ok = trial_begin(&trial, rig->device, &entry->benchmark, rig->info.seed, rig->group->rank, error);
     trial.spans_ranks = entry->is_collective;
     ok = agree(rig, entry, ok, error);
-    if (ok) {
-        size_t effort = options->verify_only ? THOROUGH_EFFORT : USUAL_EFFORT;
-        ok = agree(rig, entry, verify(&trial, effort, &rig->staging, &measurement->verification, error),
-                   error);
-    }
+    ok = ok && agree(rig, entry, check_answer(rig, entry, &trial, measurement, error), error);
     if (ok && !options->verify_only) {
         /* Warming up and sampling may each take `seconds`. */
         double spent = wait_now() - start;

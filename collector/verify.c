@@ -184,6 +184,7 @@ bool verify(Trial *trial, size_t effort, Staging *staging, Verification *verific
     Device *device = trial->device;
     const BenchgateBenchmark *benchmark = trial->call.benchmark;
     *verification = (Verification){0};
+    trial->input_reads = 0;
     if (trial->output < 0)
         return device_launch(&trial->call, 1, error) && device->finish(device, error);
 

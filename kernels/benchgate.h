@@ -2,7 +2,7 @@
  * Register your own benchmarks with `benchgate collect --load LIBRARY`.
  *
  * Export benchgate_register() from a shared library and call benchgate_add() once for each benchmark.
- * The collector owns the buffers. It fills the inputs with random values, runs your code once, compares the
+ * The collector owns the buffers. It fills the inputs with random values, runs your code twice, compares each
  * output with your float64 reference, and only then times it. The built-in kernels use this same interface.
  *
  * The header is C11 and C++11, needs no CUDA, and there is nothing to link.

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from collecting import BRIEFLY, metrics, on_cpu, on_emulator, only_from, results
+from collecting import BRIEFLY, EMULATED, metrics, on_cpu, on_emulator, only_from, results
 from harness import ROOT
 
 RELEASE = ROOT / "build" / "benchgate-collect"
@@ -76,6 +76,8 @@ def test_each_fault_of_a_loaded_kernel_fails_it_alone_and_gives_no_timing(collec
     errors = {
         "wrong_element": "wrong answer: element 77 is",
         "short_grid": "wrong answer: 64 of 256 elements are NaN or unwritten, from element 192",
+        "changes_input": "on its second run: wrong answer: element 0 is",
+        "works_once": "on its second run: wrong answer: 256 of 256 elements are NaN or unwritten",
         "writes_past_end": "wrong answer: it wrote past the end of its output",
         "oversized_block": "cannot run: invalid configuration argument",
         "trap": "the GPU failed: unspecified launch failure",
@@ -235,7 +237,11 @@ def test_the_real_cuda_build_starts_with_no_gpu_and_loads_the_example_as_nvcc_bu
 
 
 def test_gpu_check_reports_and_holds_an_h100_to_its_targets(collect):
-    """Its steps that need neither a card nor PyTorch."""
+    """Its steps that need neither a card nor PyTorch. NCCL is only where PyTorch's wheels put it."""
+    wheel = collect.cwd / "nvidia" / "nccl"
+    wheel.mkdir(parents=True)
+    (wheel / "lib").symlink_to(EMULATED / "nccl")
+    collect = on_emulator(collect.cwd, ["cublaslt", "nvml"]).with_env(PYTHONPATH=collect.cwd)
     command = [sys.executable, ROOT / "tests/bench/gpu-check", "--collector", collect.program, "--out", collect.cwd]
     command += ["--skip", "sanitize", "--skip", "torch", "--", *TINY, "--max-time", "0.001"]
     command += ["--filter", "^copy .*fp32|^softmax columns=72 dtype=fp32"]

@@ -4,6 +4,8 @@
 enum Fault {
     WRONG_ELEMENT,
     SHORT_GRID,
+    CHANGES_INPUT,
+    WORKS_ONCE,
     READS_PAST_END,
     WRITES_PAST_END,
     SHARED_OVERRUN,
@@ -18,16 +20,19 @@ enum Fault {
     NONE
 };
 
-static const char *const names[] = {
-    "wrong_element",   "short_grid",   "reads_past_end",    "writes_past_end",
-    "shared_overrun",  "misaligned",   "divergent_barrier", "shuffle_after_exit",
-    "oversized_block", "host_pointer", "host_read",         "trap",
-    "synchronises",    "none"};
+static const char *const names[] = {"wrong_element",     "short_grid",
+                                    "changes_input",     "works_once",
+                                    "reads_past_end",    "writes_past_end",
+                                    "shared_overrun",    "misaligned",
+                                    "divergent_barrier", "shuffle_after_exit",
+                                    "oversized_block",   "host_pointer",
+                                    "host_read",         "trap",
+                                    "synchronises",      "none"};
 
 constexpr unsigned COUNT = 256;
 constexpr unsigned THREADS = 64;
 
-static __global__ void twice(float *out, const float *x, Fault fault)
+static __global__ void twice(float *out, float *x, Fault fault)
 {
     __shared__ float staged[THREADS];
     unsigned i = blockIdx.x * THREADS + threadIdx.x;
@@ -43,14 +48,19 @@ static __global__ void twice(float *out, const float *x, Fault fault)
     out[i] = 2 * *slot + (fault == WRONG_ELEMENT && i == 77 ? 0.01F : 0);
     if (fault == WRITES_PAST_END)
         out[COUNT] = 0;
+    if (fault == CHANGES_INPUT)
+        x[i] = out[i];
 }
 
 static const char *run(const BenchgateCall *call)
 {
     static float on_host[COUNT];
+    static int runs;
     Fault fault = Fault(call->benchmark->dims[0]);
     float *out = (float *)call->buffers[0];
-    const float *x = fault == HOST_POINTER ? on_host : (const float *)call->buffers[1];
+    float *x = fault == HOST_POINTER ? on_host : (float *)call->buffers[1];
+    if (fault == WORKS_ONCE && runs++ > 0)
+        return nullptr;
     if (fault == HOST_READ && x[0] > 1)
         return "an input is out of its range";
     twice<<<COUNT / THREADS - (fault == SHORT_GRID), fault == OVERSIZED_BLOCK ? 2048 : THREADS>>>(out, x,
