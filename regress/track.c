@@ -50,11 +50,14 @@ static void add_candidate_run(Arena *arena, Tracks *tracks, const Evidence *evid
     }
 }
 
-static void append_point(Arena *arena, Track *track, Point point)
+/* `runs_left` bounds how many points can still come, so that the array is made only once. */
+static void append_point(Arena *arena, Track *track, Point point, size_t runs_left)
 {
     if (!has_value(point.result) || track->history_count == JUDGE_HISTORY_POINTS)
         return;
-    track->history = arena_grow(arena, track->history, track->history_count + 1, sizeof *track->history);
+    if (!track->history)
+        track->history = arena_array(
+            arena, runs_left < JUDGE_HISTORY_POINTS ? runs_left : JUDGE_HISTORY_POINTS, sizeof point);
     track->history[track->history_count++] = point;
 }
 
@@ -63,8 +66,12 @@ static void add_base_result(Arena *arena, Track *track, const Run *run, const Re
 {
     if (!track->last_base || (track->last_base->error && !result->error && track->error == NULL))
         track->last_base = result;
-    if (text_equal(result->series.unit, track->series.unit))
-        append_point(arena, track, (Point){result->value, context_is_disturbed(run, result), result, number});
+
+    /* After a rename, one run can hold a series under both of its names. */
+    const bool is_repeat = track->history_count > 0 && track->history[track->history_count - 1].run == number;
+    if (!is_repeat && text_equal(result->series.unit, track->series.unit))
+        append_point(arena, track, (Point){result->value, context_is_disturbed(run, result), result, number},
+                     number + 1);
 }
 
 static void reverse_history(Track *track)
@@ -136,7 +143,7 @@ static void add_paired_run(Arena *arena, Tracks *tracks, const Run *run)
         pair_result(track, &run->origin, base);
         if (track->history_count == 0 || track->is_history_paired) {
             track->is_history_paired = true;
-            append_point(arena, track, (Point){.value = base->value, .result = base});
+            append_point(arena, track, (Point){.value = base->value, .result = base}, JUDGE_HISTORY_POINTS);
         }
     }
 }

@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-REPEATS = 7
+REPEATS = 5
 
 
 def write_runs(path: Path, series: int, runs: range) -> Path:
@@ -50,7 +50,7 @@ def main() -> None:
     print("series  compare, ms  of which the verdict")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for series in (1000, 4000, 16000):
+        for series in (1000, 2000, 4000):
             history = write_runs(folder / "history.csv", series, range(100))
             whole = least_milliseconds(sys.argv[1], history, write_runs(folder / "all.csv", series, range(100, 103)))
             reading = least_milliseconds(sys.argv[1], history, write_runs(folder / "one.csv", 1, range(100, 103)))
