@@ -6,6 +6,7 @@
 #include "regress/judge.h"
 #include "regress/limit.h"
 #include "regress/quantile.h"
+#include "regress/track.h"
 
 enum {
     FEWEST_BEFORE = 10, /* commits of history that a replayed commit needs */
@@ -61,16 +62,10 @@ static Verdict judge_commit(const Replay *replay, Arena *scratch, size_t commit,
     return verdict;
 }
 
-static bool is_same_series(const Series *a, const Series *b)
-{
-    return text_equal(a->benchmark, b->benchmark) && text_equal(a->metric, b->metric) &&
-           text_equal(a->testbed, b->testbed) && pairs_equal(&a->params, &b->params);
-}
-
 static const Result *find_result(const Run *run, const Series *series)
 {
     for (size_t i = 0; i < run->result_count; i++) {
-        if (is_same_series(&run->results[i].series, series))
+        if (track_is_same_series(&run->results[i].series, series))
             return &run->results[i];
     }
     return NULL;
@@ -197,7 +192,7 @@ static void try_effects(Replay *replay, size_t commit)
             const Verdict verdict =
                 judge_commit(replay, scratch, commit, worsened(scratch, runs, victim, EFFECTS[k]));
             for (size_t i = 0; i < verdict.series_count && verdict.series[i].status == STATUS_REGRESSED; i++)
-                is_caught = is_caught || is_same_series(&verdict.series[i].series, victim);
+                is_caught = is_caught || track_is_same_series(&verdict.series[i].series, victim);
             arena_free(scratch);
         }
         replay->backtest->recall[k].tried++;

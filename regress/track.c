@@ -5,6 +5,12 @@
 #include "regress/context.h"
 #include "regress/quantile.h"
 
+bool track_is_same_series(const Series *a, const Series *b)
+{
+    return text_equal(a->benchmark, b->benchmark) && text_equal(a->metric, b->metric) &&
+           text_equal(a->testbed, b->testbed) && pairs_equal(&a->params, &b->params);
+}
+
 Track *tracks_find(Tracks *tracks, const Series *series)
 {
     size_t number = 0;
@@ -103,12 +109,17 @@ static void drop_disturbed_points(Track *track)
 
 static void add_history(Arena *arena, Tracks *tracks, const Runs *history)
 {
+    /* Runs mostly list their series in one order, and trying the track that was there saves a look-up. */
+    Track **at_position = arena_array(arena, tracks->count + 1, sizeof *at_position);
     for (size_t number = history->count; number-- > 0;) {
         const Run *run = &history->items[number];
         for (size_t i = 0; i < run->result_count; i++) {
-            Track *track = tracks_find(tracks, &run->results[i].series);
-            if (track)
-                add_base_result(arena, track, run, &run->results[i], number);
+            const Result *result = &run->results[i];
+            Track **track = &at_position[i < tracks->count ? i : tracks->count];
+            if (!*track || !track_is_same_series(&(*track)->series, &result->series))
+                *track = tracks_find(tracks, &result->series);
+            if (*track)
+                add_base_result(arena, *track, run, result, number);
         }
     }
     for (size_t i = 0; i < tracks->count; i++) {
