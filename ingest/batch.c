@@ -53,7 +53,7 @@ static bool explain_no_results(const InputFile *file, const Source *source, cons
     }
     if (wanted) {
         error_set(error, ERROR_INPUT, "it is not in the format %s", wanted->name);
-        return error_hint(error, "without --format, a file is recognised by its content");
+        return error_hint(error, "'benchgate parse' without --format or --emit shows what it holds");
     }
     error_set(error, ERROR_INPUT, "it is in no known format%s",
               encoding_is_binary(file->content) ? ", and its NUL bytes show that it is not text" : "");

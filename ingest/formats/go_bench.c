@@ -163,6 +163,8 @@ static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *
         label.benchmark = name_of(source, suffixes, line.words[0]);
         return read_result(source, &line, label, error);
     }
+    if (line.count > 0 && lines->is_cut)
+        return source_refuse_truncated("a result", error);
     if (line.count > 1 && strchr(line.words[0], '-'))
         source_warn(source, "left out '%.200s', whose line is broken by other output", line.words[0]);
     else if (line.count == 0)

@@ -27,6 +27,7 @@ typedef struct {
     const char *testbed; /* of `gpus`, once a table has used them */
     const char *graph;
 
+    bool awaits_table; /* a test has started, and has not yet printed its header */
     bool is_open;
     NcclLayout layout;
     bool counts_wrong;
@@ -162,6 +163,7 @@ static void open_table(Test *test, char *line)
 {
     const char *words[MOST_WORDS];
     test->is_open = true;
+    test->awaits_table = false;
     test->is_out_of_bounds = false;
     test->counts_wrong = strstr(line, "#wrong") != NULL;
     test->layout = (NcclLayout){.has_root = strstr(line, " root ") != NULL, .half_width = 4};
@@ -222,6 +224,8 @@ static bool read_comment(Source *source, Test *test, const char *line, Error *er
         test->collective = NULL;
         collective = word_after(source->scratch, line, "Collective test starting");
     }
+    if (starts_test && test->awaits_table)
+        source_warn(source, "the test before this one stopped before its table");
     if (collective) {
         const char *suffix = strstr(collective, "_perf");
         test->collective = text_slice(source->arena, collective,
@@ -231,6 +235,7 @@ static bool read_comment(Source *source, Test *test, const char *line, Error *er
         *test = (Test){.collective = test->collective,
                        .command = test->command,
                        .rows = test->rows,
+                       .awaits_table = true,
                        .graph = text_equal(graph, "0") ? NULL : graph};
     } else if (strstr(line, "Rank ") && strstr(line, " Pid ")) {
         read_rank(source, test, line);
@@ -295,6 +300,8 @@ static bool read_nccl_tests(Source *source, Error *error)
         if (!read_line(source, &test, &lines, error))
             return false;
     }
+    if (test.awaits_table || (test.collective && !test.is_open))
+        source_warn(source, "the last test stopped before its table, or the file is truncated");
     return close_table(source, &test, NAN, error);
 }
 

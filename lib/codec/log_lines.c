@@ -4,7 +4,9 @@
 #include <string.h>
 
 enum {
-    ESCAPE = 0x1b
+    ESCAPE = 0x1b,
+    FREE_MISSES = 16,
+    BYTES_PER_MISS = 128,
 };
 
 LogLines log_lines_new(Arena *arena, Bytes text)
@@ -172,6 +174,28 @@ bool log_lines_next(LogLines *lines)
     return true;
 }
 
+/* Capitals are rare in logs, so memchr() on one is several times faster than memmem(), until it misses often.
+ */
+static const char *find_word(Bytes text, Bytes word)
+{
+    size_t anchor = word.size;
+    while (anchor > 0 && !isupper((unsigned char)word.data[anchor - 1]))
+        anchor--;
+    size_t start = 0;
+    for (size_t misses = 0; anchor > 0 && misses <= FREE_MISSES + start / BYTES_PER_MISS; misses++, start++) {
+        if (text.size - start < word.size)
+            return NULL;
+        const char *from = text.data + start + anchor - 1;
+        const char *capital = memchr(from, word.data[anchor - 1], text.size - start - word.size + 1);
+        if (!capital)
+            return NULL;
+        start += (size_t)(capital - from);
+        if (memcmp(text.data + start, word.data, word.size) == 0)
+            return text.data + start;
+    }
+    return memmem(text.data + start, text.size - start, word.data, word.size);
+}
+
 /* Looks for the marker's longest word, since the spaces in it may be of another kind in the text. */
 static const char *find_marker(Bytes text, const char *marker)
 {
@@ -181,7 +205,7 @@ static const char *find_marker(Bytes text, const char *marker)
         longest = length > longest.size ? (Bytes){word, length} : longest;
         word += length;
     }
-    return text.size > 0 ? memmem(text.data, text.size, longest.data, longest.size) : NULL;
+    return text.size > 0 ? find_word(text, longest) : NULL;
 }
 
 bool log_lines_next_with(LogLines *lines, const char *marker)

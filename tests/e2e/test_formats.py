@@ -290,6 +290,11 @@ def test_tables_that_cannot_be_told_apart_are_not_merged(local):
     assert "name it with --benchmark" in done.stderr
 
 
+def test_a_collective_that_dies_before_its_table_is_reported(local):
+    log = sample("nccl-tests.log")
+    assert "the last test stopped before its table" in local("parse", local.write("out.log", log + log[:200])).stderr
+
+
 def test_one_log_may_hold_several_formats(local):
     names = ["nccl-tests.log", "nvbandwidth.txt", "ft-log.log", "sacrebleu-json.json", "lambada.log"]
     results = parse(local, local.write("ci.log", "".join(map(sample, names))))

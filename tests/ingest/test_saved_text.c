@@ -124,6 +124,7 @@ static void a_log_that_ends_inside_a_result_is_refused(void **state)
 {
     static const char *const logs[] = {
         "BenchmarkA-8 10 5 ns/op\nBenchmarkB-8 10 12",
+        "BenchmarkA-8 10 5 ns/op\nBenchmarkB",
         "# size count type time algbw busbw error time algbw busbw error\n8 2 float 30.5 0.1 0.",
         "iteration 1/ 2 | elapsed time per iteration (ms): 400.0 | lm loss: 1.1",
         "DLLL {\"step\": 1, \"data\": {\"loss\": 1.",

@@ -1,8 +1,9 @@
-/* Numbers, dates, patterns and packed bytes. */
+/* Numbers, dates, patterns, markers and packed bytes. */
 #include <zlib.h>
 
 #include "lib/codec/archive.h"
 #include "lib/codec/date.h"
+#include "lib/codec/log_lines.h"
 #include "lib/codec/numeral.h"
 #include "lib/codec/pattern.h"
 #include "lib/codec/xml.h"
@@ -95,6 +96,22 @@ static void exponential_and_quadratic_patterns_are_stopped(void **state)
     }
 }
 
+static bool is_any_line(const char *line)
+{
+    return *line != '\0';
+}
+
+static void a_marker_is_found_after_any_number_of_near_misses(void **state)
+{
+    for (size_t misses = 0; misses < 40; misses++) {
+        Buffer text = buffer_new(*state);
+        buffer_repeat(&text, 'F', misses);
+        buffer_add(&text, "chrF2");
+        assert_true(log_lines_any(buffer_bytes(&text), "chrF2", is_any_line));
+        assert_false(log_lines_any((Bytes){text.data, text.size - 1}, "chrF2", is_any_line));
+    }
+}
+
 static Bytes gzip_zeros(Arena *arena, size_t size)
 {
     unsigned char *packed = arena_alloc(arena, size);
@@ -143,6 +160,7 @@ int main(void)
         arena_test(usual_spellings_of_a_date_agree),
         arena_test(other_dates_in_the_file_settle_the_order),
         arena_test(exponential_and_quadratic_patterns_are_stopped),
+        arena_test(a_marker_is_found_after_any_number_of_near_misses),
         arena_test(unpacking_stops_when_the_budget_is_spent),
         cmocka_unit_test(xml_may_not_declare_entities),
     };
