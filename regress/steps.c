@@ -1,88 +1,168 @@
+/* Proposes a cut wherever the mean moves, then drops the weakest until all that remain are steps. */
 #include "regress/steps.h"
 
 #include <math.h>
-#include <stdbool.h>
+#include <string.h>
 
-#include "regress/quantile.h"
+#include "regress/steps_evidence.h"
 
-enum {
-    SHORTEST = 5, /* points that make a level */
-    NEARBY = 12   /* points on each side of a step that give its levels */
-};
+/* A proposal saves this many noise variances. Far less than a step must, so it only sets the work to do. */
+static const double WORTH_A_LOOK = 8;
 
-static double median_of(const double *values, size_t first, size_t end)
+/* One of a list in index order, which begins and ends with a cut at each end of the signal. */
+typedef struct Cut {
+    struct Cut *previous;
+    struct Cut *next;
+    size_t at;
+    double strength; /* NaN until it is needed, and again once the cut or a neighbour has changed */
+} Cut;
+
+typedef struct {
+    const Signal *signal;
+    bool *proposed;
+    double *gains; /* scratch, one for each point */
+} Search;
+
+/* Whether the gain at `around.at` is the first of the greatest inside `around`. */
+static bool is_peak(const double *gains, Split around)
 {
-    return quantile_of(values + first, end - first, 0.5);
+    const size_t at = around.at;
+    for (size_t i = at + 1; i < around.end; i++) {
+        if (gains[i] > gains[at])
+            return false;
+    }
+    for (size_t i = at - 1; i > around.first; i--) {
+        if (gains[i] >= gains[at])
+            return false;
+    }
+    return true;
 }
 
-static double noise_of(Arena *scratch, const double *values, size_t count)
+static bool any_inside(const bool *proposed, Split around)
 {
-    double *jumps = arena_array(scratch, count, sizeof *jumps);
-    for (size_t i = 1; i < count; i++)
-        jumps[i - 1] = fabs(values[i] - values[i - 1]);
-    return fmax(quantile_in_place(jumps, count - 1, 0.75) / 1.627, 1e-6);
+    return memchr(proposed + around.first + 1, true, around.end - around.first - 1) != NULL;
 }
 
-/* Marks the best least-squares split while it is worth the penalty. `sums` are cumulative. */
-static void split(const double *sums, size_t first, size_t end, double penalty, bool *starts)
+/* Slides two adjacent windows along [first, end), short ones first because they place a step best. */
+static void scan(const Search *search, size_t first, size_t end)
 {
-    size_t best = 0;
-    double most = penalty;
-    for (size_t at = first + SHORTEST; at + SHORTEST <= end; at++) {
-        const double left = (double)(at - first);
-        const double right = (double)(end - at);
-        const double shift = (sums[end] - sums[at]) / right - (sums[at] - sums[first]) / left;
-        const double gain = shift * shift * left * right / (left + right);
-        if (gain > most) {
-            most = gain;
-            best = at;
+    const Signal *signal = search->signal;
+    memset(search->gains + first, 0, (end - first) * sizeof *search->gains);
+    for (size_t reach = STEPS_SHORTEST_LEVEL; reach <= STEPS_FAR && reach < end - first; reach *= 2) {
+        for (size_t at = first + STEPS_SHORTEST_LEVEL; at + STEPS_SHORTEST_LEVEL <= end; at++)
+            search->gains[at] = steps_gain(signal, steps_narrow((Split){first, at, end}, reach));
+        for (size_t at = first + STEPS_SHORTEST_LEVEL; at + STEPS_SHORTEST_LEVEL <= end; at++) {
+            if (search->gains[at] <= WORTH_A_LOOK * signal->noise[at] * signal->noise[at])
+                continue;
+            const Split around = steps_narrow((Split){first, at, end}, reach);
+            if (is_peak(search->gains, around) && !any_inside(search->proposed, around))
+                search->proposed[at] = true;
         }
     }
-    if (best == 0)
+}
+
+/* A large step hides small ones within a window's reach, so each stretch that is found is scanned again. */
+static bool *propose(Arena *scratch, const Signal *signal)
+{
+    const Search search = {signal, arena_array(scratch, signal->count, sizeof(bool)),
+                           arena_array(scratch, signal->count, sizeof(double))};
+    scan(&search, 0, signal->count);
+    size_t first = 0;
+    for (size_t end = 1; end <= signal->count; end++) {
+        if (end == signal->count || search.proposed[end]) {
+            scan(&search, first, end);
+            first = end;
+        }
+    }
+    return search.proposed;
+}
+
+static Cut *list_cuts(Arena *scratch, const bool *proposed, size_t count)
+{
+    Cut *head = arena_alloc(scratch, sizeof *head);
+    Cut *tail = head;
+    for (size_t at = 1; at <= count; at++) {
+        if (at < count && !proposed[at])
+            continue;
+        tail->next = arena_alloc(scratch, sizeof *tail);
+        *tail->next = (Cut){.previous = tail, .at = at, .strength = NAN};
+        tail = tail->next;
+    }
+    return head;
+}
+
+static bool is_end(const Cut *cut)
+{
+    return cut->previous == NULL || cut->next == NULL;
+}
+
+static Split split_at(const Cut *cut)
+{
+    return (Split){cut->previous->at, cut->at, cut->next->at};
+}
+
+static double strength_of(const Signal *signal, Cut *cut)
+{
+    if (is_end(cut))
+        return INFINITY;
+    if (isnan(cut->strength))
+        cut->strength = steps_strength(signal, split_at(cut));
+    return cut->strength;
+}
+
+/* Moves a cut to its best place between the neighbours that it now has. */
+static void settle(const Signal *signal, Cut *cut)
+{
+    if (is_end(cut))
         return;
-    starts[best] = true;
-    split(sums, first, best, penalty, starts);
-    split(sums, best, end, penalty, starts);
+    const size_t place = steps_place(signal, split_at(cut));
+    if (place != cut->at)
+        cut->previous->strength = cut->next->strength = NAN;
+    cut->at = place;
+    cut->strength = NAN;
+}
+
+/*
+ * A weak cut goes once neither neighbour is weaker, since its neighbours gain from its going. Each removal
+ * touches two cuts on either side and the walk backs up by as many, which keeps the whole linear.
+ */
+static void prune(const Signal *signal, Cut *head)
+{
+    for (Cut *cut = head; cut != NULL; cut = cut->next)
+        settle(signal, cut);
+
+    Cut *cut = head;
+    while (cut->next != NULL) {
+        const double strength = strength_of(signal, cut);
+        if (strength >= 1 || strength_of(signal, cut->next) < strength) {
+            cut = cut->next;
+            continue;
+        }
+        Cut *previous = cut->previous;
+        previous->next = cut->next;
+        previous->next->previous = previous;
+        settle(signal, previous);
+        settle(signal, previous->next);
+        cut = previous;
+        for (int back = 0; back < 2 && cut != head; back++)
+            cut = cut->previous;
+    }
 }
 
 Steps steps_find(Arena *arena, const double *values, size_t count)
 {
     Steps steps = {0};
-    if (count < 2 * (size_t)SHORTEST)
+    if (count < 2 * (size_t)STEPS_SHORTEST_LEVEL)
         return steps;
+
     Arena *scratch = arena_new();
-    double largest = 0;
-    bool positive = true;
-    for (size_t i = 0; i < count; i++) {
-        largest = fmax(largest, fabs(values[i]));
-        positive = positive && values[i] > 0;
-    }
-    double *scaled = arena_array(scratch, count, sizeof *scaled);
-    for (size_t i = 0; i < count && largest > 0; i++)
-        scaled[i] = positive ? log(values[i]) - log(largest) : values[i] / largest;
-    const double noise = noise_of(scratch, scaled, count);
-    double *sums = arena_array(scratch, count + 1, sizeof *sums);
-    for (size_t i = 0; i < count; i++) {
-        const size_t first = i < 2 ? 0 : i + 3 > count ? count - 5 : i - 2;
-        const double middle = median_of(scaled, first, first + 5);
-        sums[i + 1] = sums[i] + fmin(fmax(scaled[i], middle - 2 * noise), middle + 2 * noise);
-    }
-    bool *starts = arena_array(scratch, count + 1, sizeof *starts);
-    split(sums, 0, count, 12 * log((double)count) * noise * noise, starts);
-    starts[0] = starts[count] = true;
-    for (size_t at = 1; at < count; at++) {
-        if (!starts[at])
-            continue;
-        size_t first = at - 1;
-        size_t end = at + 1;
-        while (!starts[first] && at - first < NEARBY)
-            first--;
-        while (!starts[end] && end - at < NEARBY)
-            end++;
-        if (fabs(median_of(scaled, at, end) - median_of(scaled, first, at)) < 3 * noise)
-            continue;
+    const Signal signal = steps_signal(scratch, values, count);
+    Cut *head = list_cuts(scratch, propose(scratch, &signal), count);
+    prune(&signal, head);
+    for (const Cut *cut = head->next; !is_end(cut); cut = cut->next) {
+        const Levels levels = steps_levels(values, split_at(cut));
         steps.items = arena_grow(arena, steps.items, steps.count + 1, sizeof *steps.items);
-        steps.items[steps.count++] = (Step){at, median_of(values, first, at), median_of(values, at, end)};
+        steps.items[steps.count++] = (Step){cut->at, levels.before, levels.after};
     }
     arena_free(scratch);
     return steps;

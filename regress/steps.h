@@ -1,11 +1,24 @@
-/* Where one series' history shifted. Pure. */
+/*
+ * Where one series' history shifted. Pure, and linear in the number of values. docs/changes.md has the
+ * method.
+ *
+ * A step moves the level by 1% or more, or by any amount where the values repeat exactly. Spikes, steady
+ * slopes and the values' unit make no difference.
+ */
 #pragma once
 
 #include "lib/core/arena.h"
 
+enum {
+    /* The fewest values that make a level. Steps are at least this far from each other and from either end.
+     */
+    STEPS_SHORTEST_LEVEL = 4
+};
+
 typedef struct {
-    size_t index;  /* of the first value at the new level */
-    double before; /* the levels on either side, in the values' unit */
+    size_t index; /* of the first value at the new level */
+    double
+        before; /* the levels on either side, in the values' unit: medians of the values next to the step */
     double after;
 } Step;
 
