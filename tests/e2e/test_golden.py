@@ -10,8 +10,8 @@ LOSS = [round(11 - math.sqrt(step) / 7, 5) for step in STEPS]
 TIME = [9.0, 3.0] + [0.95 + step % 3 / 1000 for step in STEPS[2:]]
 
 
-def write_curves(local, name, loss=LOSS, time=TIME, steps=STEPS):
-    curves = {"lm loss": ("1", loss), "iteration-time": ("s", time)}
+def write_curves(local, name, loss=LOSS, time=TIME, steps=STEPS, metrics=("lm loss", "iteration-time")):
+    curves = dict(zip(metrics, [("1", loss), ("s", time)], strict=True))
     results = [
         {"benchmark": name, "metric": metric, "unit": unit, "better": "lower", "steps": steps, "samples": samples}
         for metric, (unit, samples) in curves.items()
@@ -72,3 +72,12 @@ def test_timing_uses_the_steady_window(judge):
 def test_an_absent_curve_is_missing_and_fails_if_a_rule_asks_for_it(judge):
     assert judge(0, time=None)["iteration-time"]["status"] == "missing"
     judge(1, "{match: {metric: iteration-time}, tolerance: 5%}", time=None)
+
+
+def test_a_log_may_name_its_metrics_differently(judge):
+    names = ("LM_loss", "elapsed time per iteration")
+    slower = [1.1 * value for value in TIME]
+    rows = judge(1, metrics=names, time=slower)
+    assert [rows[name]["status"] for name in names] == ["unchanged", "regressed"]
+    assert rows[names[1]]["reason"].endswith("(as the golden 'iteration-time')")
+    judge(0, "{match: {metric: iteration-time}, tolerance: 20%}", metrics=names, time=slower)
