@@ -40,7 +40,7 @@ static bool is_header(const Csv *csv)
     size_t width = csv_width(csv);
     bool has_speed = false;
     for (size_t i = 0; i < width; i++) {
-        if (numeral_is_number(csv->cells[i]) || (i > 0 && !*csv->cells[i]))
+        if (numeral_is_number(csv->cells[i]) || (i > 0 && numeral_is_missing(csv->cells[i])))
             return false;
         has_speed = has_speed || names_speed(csv->arena, csv->cells[i]);
     }

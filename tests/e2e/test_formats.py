@@ -295,6 +295,10 @@ def test_a_collective_that_dies_before_its_table_is_reported(local):
     assert "the last test stopped before its table" in local("parse", local.write("out.log", log + log[:200])).stderr
 
 
+def test_a_row_of_units_is_not_taken_for_a_triton_header(local):
+    assert "no known format" in refusal(local, local.write("plot.csv", "M,N,Triton\n-,-,GB/s\n8,8,2.5\n"))
+
+
 def test_one_log_may_hold_several_formats(local):
     names = ["nccl-tests.log", "nvbandwidth.txt", "ft-log.log", "sacrebleu-json.json", "lambada.log"]
     results = parse(local, local.write("ci.log", "".join(map(sample, names))))
