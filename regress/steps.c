@@ -128,7 +128,7 @@ static void settle(const Signal *signal, Cut *cut)
  */
 static void prune(const Signal *signal, Cut *head)
 {
-    for (Cut *cut = head; cut != NULL; cut = cut->next)
+    for (Cut *cut = head; cut->next != NULL; cut = cut->next)
         settle(signal, cut);
 
     Cut *cut = head;

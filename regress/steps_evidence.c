@@ -90,9 +90,7 @@ static double strength_in_window(const Signal *signal, Split window, double surr
     if (gain == 0)
         return 0;
 
-    /* A few points can agree by luck, so they are never taken to be much quieter than their neighbourhood. */
-    const double noise = signal->noise[window.at];
-    const double variance = fmax(effective_variance(signal, window), noise * noise / 2);
+    const double variance = effective_variance(signal, window);
     const double t_squared = variance > 0 ? gain / variance : INFINITY;
     const double prominence = surroundings > 0 ? gain / (PROMINENT * surroundings) : 0;
     const double strength = fmax(t_squared / CLEAR, fmin(t_squared / LIKELY, prominence));
