@@ -89,13 +89,14 @@ def test_a_name_pattern_must_match(local):
 def test_rules_take_params_from_the_name_drop_others_and_derive(local):
     local.write(
         "results/run_gpus_8_seed_1.csv",
-        "benchmark,metric,unit,trial,value\nchat,total,token/s,1,700\nchat,total,token/s,2,900\n",
+        "benchmark,metric,unit,trial,value\nchat,sum,token/s,1,700\nchat,sum,token/s,2,900\n",
     )
     rules = r"""
       - {files: "elsewhere/*", params: {unused: 1}}
       - files: "results/*.csv"
         name_pattern: '_gpus_(?<gpus>\d+)_seed_(?<seed>\d+)'
         drop_params: [seed, trial]
+        rename: {sum: total}
         derive:
           - {metric: per gpu, formula: total / gpus, unit: token/s}
           - {metric: pause, formula: "1000 / (`per gpu` - 2 * -50)", unit: ms}

@@ -1,8 +1,4 @@
 version: 1
-read:
-  # A log and the golden file name two metrics differently. TensorBoard events need no renaming.
-  - files: "*.log"
-    rename: {elapsed time per iteration: iteration-time, num zeros: num-zeros}
 policy:
   rules:
     # Without a rule, as for the loss here, a curve must match at every step.

@@ -1,7 +1,4 @@
 version: 1
-read:
-  - files: "*.log"
-    rename: {elapsed time per iteration: iteration-time, num zeros: num-zeros}
 policy:
   rules:
     - {match: {metric: "*loss"}, tolerance: 5%, two_sided: true, misses: 1%}
