@@ -75,7 +75,7 @@ CREATE TABLE store.run (
 );
 
 CREATE INDEX run_by_head_commit ON store.run (project_id, head_commit);
-CREATE INDEX run_with_config ON store.run (project_id, id) WHERE kind = 'base' AND config_id IS NOT NULL;
+CREATE INDEX base_run_by_commit ON store.run (project_id, commit) WHERE kind = 'base';
 
 -- What a PR's run said of its base. It serves the checks of that run alone, and never alters store.commit.
 CREATE TABLE store.claim (

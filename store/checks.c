@@ -34,6 +34,7 @@ static bool insert_check(const Project *project, Verdict *verdict, const CheckGr
     query_bind_text(&query, BENCHGATE_VERSION);
     query_bind_text(&query, grounds->skipped_by);
     query_bind_text(&query, grounds->skip_reason);
+    query_bind_optional_integer(&query, grounds->baseline_id);
     if (!query_run(&query, error) || !query_next(&query))
         return false;
     verdict->check_id = query_integer(&query);

@@ -9,6 +9,7 @@ typedef struct {
     bool is_of_base_runs;
     RunIds runs;
     RunIds history;
+    int64_t baseline_id; /* 0 against live history */
     int64_t config_id;
     int64_t proposed_config_id;
     Strings expected_suites;

@@ -1,5 +1,8 @@
 #include "store/commits.h"
 
+#include <string.h>
+#include <strings.h>
+
 typedef struct {
     const char *sha;
     const char *parent;
@@ -44,6 +47,27 @@ bool commits_record(const Project *project, const Runs *runs, const Ancestry *an
     for (size_t i = 0; i < FACT_COLUMNS; i++)
         query_bind_array(&query, &columns[i]);
     return query_run(&query, error);
+}
+
+bool commits_respell(const Project *project, const char **name, Error *error)
+{
+    enum { FEWEST_DIGITS = 7 };
+    size_t digits = strspn(*name, "0123456789abcdefABCDEF");
+    if (digits < FEWEST_DIGITS || (*name)[digits])
+        return true;
+    Query query = project_query(project, "spellings_of_commit");
+    query_bind_text(&query, *name);
+    if (!query_run(&query, error))
+        return false;
+    if (!query_next(&query))
+        return true;
+    const char *stored = query_string(&query);
+    if (query.row_count == 1 || strcasecmp(stored, *name) == 0) {
+        *name = stored;
+        return true;
+    }
+    error_set(error, ERROR_USAGE, "'%s' fits more than one stored commit", *name);
+    return error_hint(error, "give the hash as it was stored");
 }
 
 bool commits_record_claim(const Project *project, int64_t run_id, const Ancestry *ancestry, Error *error)

@@ -124,11 +124,11 @@ const char *key_of_run(Arena *arena, const Run *run, const char *content_key, bo
     hash_text(&hash, origin->commit);
     hash_integer(&hash, origin->time);
     hash_text(&hash, origin->suite);
+    hash_text(&hash, origin->branch);
     if (!is_from_history) {
         hash_pairs(&hash, &run->context);
         hash_text(&hash, origin->head_commit);
         hash_text(&hash, origin->base_commit);
-        hash_text(&hash, origin->branch);
         hash_integer(&hash, origin->pr);
         hash_text(&hash, origin->job);
         hash_integer(&hash, origin->shard);

@@ -12,7 +12,7 @@ const char *key_of_content(Arena *arena, const Run *run);
 
 /*
  * The default for --run-key: of the origin, the context and the content. The run's time counts, so call this
- * before a missing one is set to now. A run of a history file is the same whichever job or branch imports it.
+ * before a missing one is set to now. A run of a history file is the same whichever job imports it.
  */
 const char *key_of_run(Arena *arena, const Run *run, const char *content_key, bool is_from_history);
 

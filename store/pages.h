@@ -1,4 +1,4 @@
-/* A project's runs, checks, series or tokens, a page at a time, newest first. Rows added meanwhile shift
+/* A list of a project's, a page at a time, newest first. Rows added meanwhile shift
  * nothing. */
 #pragma once
 
@@ -9,6 +9,7 @@ typedef enum {
     LIST_CHECKS,
     LIST_SERIES,
     LIST_TOKENS,
+    LIST_BASELINES,
 } ListKind;
 
 typedef struct {

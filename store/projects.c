@@ -85,38 +85,28 @@ bool project_add_config(const Project *project, const char *text, int64_t *id, E
     return true;
 }
 
-static bool fetch_config(Query *query, StoredConfig *config, Error *error)
+bool project_nearest_config(const Project *project, const Strings *commits, StoredConfig *config, Error *error)
 {
     *config = (StoredConfig){0};
-    if (!query_run(query, error))
+    Query query = project_query(project, "nearest_config");
+    query_bind_array(&query, commits);
+    if (!query_run(&query, error))
         return false;
-    if (query_next(query)) {
-        config->id = query_integer(query);
-        config->text = query_string(query);
-        config->commit = query_string(query);
+    if (query_next(&query)) {
+        config->id = query_integer(&query);
+        config->text = query_string(&query);
+        config->commit = query_string(&query);
     }
     return true;
 }
 
-bool project_nearest_config(const Project *project, const Strings *commits, StoredConfig *config,
-                            Error *error)
+bool project_configs_of_commit(const Project *project, const char *commit, Strings *texts, Error *error)
 {
-    Query query = project_query(project, "nearest_config");
-    query_bind_array(&query, commits);
-    return fetch_config(&query, config, error);
-}
-
-bool project_newest_config(const Project *project, const char *branch, StoredConfig *config, Error *error)
-{
-    Query query = project_query(project, "newest_config");
-    query_bind_text(&query, branch);
-    return fetch_config(&query, config, error);
-}
-
-bool project_config_of_runs(const Project *project, const int64_t *run_ids, size_t count,
-                            StoredConfig *config, Error *error)
-{
-    Query query = project_query(project, "config_of_runs");
-    query_bind_integers(&query, run_ids, count);
-    return fetch_config(&query, config, error);
+    Query query = project_query(project, "configs_of_commit");
+    query_bind_text(&query, commit);
+    if (!query_run(&query, error))
+        return false;
+    while (query_next(&query))
+        strings_add(project->arena, texts, query_string(&query));
+    return true;
 }

@@ -15,6 +15,8 @@ typedef struct {
 
 bool project_find(Arena *arena, Store *store, const char *name, Project *project, Error *error);
 bool project_find_or_add(Arena *arena, Store *store, const char *name, Project *project, Error *error);
+
+/* Those that have a run or a token. */
 bool project_list(Arena *arena, Store *store, int limit, Strings *names, Error *error);
 
 /* A statement whose first parameter, already bound, is the project's id. */
@@ -45,9 +47,5 @@ bool project_add_config(const Project *project, const char *text, int64_t *id, E
 bool project_nearest_config(const Project *project, const Strings *commits, StoredConfig *config,
                             Error *error);
 
-/* Of the branch's newest commit, else of any branch's. */
-bool project_newest_config(const Project *project, const char *branch, StoredConfig *config, Error *error);
-
-/* Of the last of these runs that came with one. */
-bool project_config_of_runs(const Project *project, const int64_t *run_ids, size_t count,
-                            StoredConfig *config, Error *error);
+/* The texts of those that came with the runs and checks of a commit. */
+bool project_configs_of_commit(const Project *project, const char *commit, Strings *texts, Error *error);

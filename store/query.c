@@ -233,7 +233,7 @@ const double *query_numbers(Query *query, size_t *count)
     return take_array(query, count);
 }
 
-const int64_t *query_integers(Query *query, size_t *count)
+int64_t *query_integers(Query *query, size_t *count)
 {
     return take_array(query, count);
 }

@@ -63,4 +63,4 @@ bool query_bool(Query *query);
 Timestamp query_time(Query *query);
 Pairs query_pairs(Query *query); /* from jsonb cast to text */
 const double *query_numbers(Query *query, size_t *count);
-const int64_t *query_integers(Query *query, size_t *count);
+int64_t *query_integers(Query *query, size_t *count);

@@ -23,13 +23,19 @@ bool runs_of_commit(const Project *project, const char *commit, bool base_runs, 
     return fetch_ids(&query, ids, error);
 }
 
-bool runs_of_history(const Project *project, const Strings *commits, const RunIds *candidate, int points,
-                     RunIds *ids, Error *error)
+bool runs_recent(const Project *project, const Strings *commits, int points, RunIds *ids, Error *error)
 {
-    Query query = project_query(project, "runs_of_history");
+    Query query = project_query(project, "recent_runs");
     query_bind_array(&query, commits);
-    query_bind_integers(&query, candidate->items, candidate->count);
     query_bind_integer(&query, points);
+    return fetch_ids(&query, ids, error);
+}
+
+bool runs_that_bear(const Project *project, const RunIds *offered, const RunIds *candidate, RunIds *ids, Error *error)
+{
+    Query query = project_query(project, "runs_that_bear");
+    query_bind_integers(&query, offered->items, offered->count);
+    query_bind_integers(&query, candidate->items, candidate->count);
     return fetch_ids(&query, ids, error);
 }
 
@@ -53,6 +59,7 @@ typedef struct {
     const RunIds *ids;
     Result *results;
     int64_t *series_ids; /* one for each result */
+    int64_t *current_ids; /* likewise, after renames */
     size_t result_count;
     Span *spans;
     size_t span_count;
@@ -81,6 +88,7 @@ static bool load_results(Loader *loader, Error *error)
 
     loader->results = arena_array(arena, query.row_count, sizeof(Result));
     loader->series_ids = arena_array(arena, query.row_count, sizeof(int64_t));
+    loader->current_ids = arena_array(arena, query.row_count, sizeof(int64_t));
     loader->spans = arena_array(arena, loader->ids->count, sizeof(Span));
     for (; query_next(&query); loader->result_count++) {
         int64_t run_id = query_integer(&query);
@@ -132,7 +140,7 @@ static void attach_series(Arena *arena, Result *result, const StoredSeries *stor
     if (own.unit && !stored->is_fixed) {
         result->series.unit = own.unit;
         result->series.better = own.better;
-    } else if (own.unit && !text_equal(own.unit, stored->series.unit)) {
+    } else if (own.unit && !isnan(result->value) && !text_equal(own.unit, stored->series.unit)) {
         result->value = NAN;
         result->error = text_format(arena, "measured in '%s', but the base branch uses '%s'", own.unit,
                                     stored->series.unit);
@@ -178,6 +186,7 @@ static bool load_series_and_samples(const Loader *loader, size_t sampled_below, 
     for (size_t i = 0; i < loader->result_count; i++) {
         const int64_t *id = bsearch(&loader->series_ids[i], ids, id_count, sizeof *ids, compare_ids);
         attach_series(arena, &loader->results[i], &series[id - ids]);
+        loader->current_ids[i] = series[id - ids].current_id;
         value_counts[id - ids] += !isnan(loader->results[i].value);
     }
 
@@ -209,28 +218,47 @@ static Origin origin_from_row(Query *query)
     return origin;
 }
 
+bool runs_load_origins(const Project *project, const RunIds *ids, Runs *runs, Error *error)
+{
+    *runs = (Runs){0};
+    Query query = project_query(project, "runs_by_id");
+    query_bind_integers(&query, ids->items, ids->count);
+    if (!query_run(&query, error))
+        return false;
+    while (query_next(&query)) {
+        Run run = {.id = query_integer(&query)};
+        run.origin = origin_from_row(&query);
+        run.context = query_pairs(&query);
+        runs_add(project->arena, runs, &run);
+    }
+    return true;
+}
+
+/* If a run holds a series under its old name and its new one, the new one counts. */
+static void attach_results(const Loader *loader, const Span *span, Run *run)
+{
+    const int64_t *ids = loader->series_ids + span->first;
+    run->results = loader->results + span->first;
+    for (size_t i = 0; i < span->count; i++) {
+        const int64_t *current_id = &loader->current_ids[span->first + i];
+        if (*current_id == ids[i] || !bsearch(current_id, ids, span->count, sizeof *ids, compare_ids))
+            run->results[run->result_count++] = run->results[i];
+    }
+}
+
 bool runs_load(const Project *project, const RunIds *ids, size_t sampled_below, Runs *runs, Error *error)
 {
     *runs = (Runs){0};
     if (ids->count == 0)
         return true;
     Loader loader = {.project = project, .ids = ids};
-    Query query = project_query(project, "runs_by_id");
-    query_bind_integers(&query, ids->items, ids->count);
-    if (!query_run(&query, error) || !load_results(&loader, error) ||
+    if (!runs_load_origins(project, ids, runs, error) || !load_results(&loader, error) ||
         !load_series_and_samples(&loader, sampled_below, error))
         return false;
-
-    while (query_next(&query)) {
-        Run run = {.id = query_integer(&query)};
-        run.origin = origin_from_row(&query);
-        run.context = query_pairs(&query);
-        const Span *span = find_span(&loader, run.id);
-        if (span) {
-            run.results = loader.results + span->first;
-            run.result_count = span->count;
-        }
-        runs_add(project->arena, runs, &run);
+    for (size_t i = 0; i < runs->count; i++) {
+        const Span *span = find_span(&loader, runs->items[i].id);
+        if (span)
+            attach_results(&loader, span, &runs->items[i]);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "store/runs_write.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "store/copy.h"
 #include "store/key.h"
@@ -20,6 +21,7 @@ typedef struct {
     StoredSeries *series;
     size_t series_count;
     int64_t config_id;
+    bool is_history;
 } Writer;
 
 static const char *choose_key(Arena *arena, const Upload *upload, const Run *run, const char *content_key)
@@ -48,6 +50,17 @@ static Runs prepare_arrivals(Writer *writer, const Upload *upload)
     return runs;
 }
 
+static bool learn_unit(Arena *arena, StoredSeries *known, const Series *given, Error *error)
+{
+    if (known->has_no_value)
+        *known = (StoredSeries){.series = *given};
+    if (!text_equal(known->series.unit, given->unit))
+        return series_unit_conflict(arena, &known->series, given->unit, error);
+    if (given->better != BETTER_NONE)
+        known->series.better = given->better;
+    return true;
+}
+
 /* Lists the distinct series of all runs, so that they can be stored in one ordered pass. */
 static bool number_series(Writer *writer, size_t run_count, Error *error)
 {
@@ -56,17 +69,14 @@ static bool number_series(Writer *writer, size_t run_count, Error *error)
     for (Arrival *arrival = writer->arrivals; arrival < writer->arrivals + run_count; arrival++) {
         arrival->series_numbers = arena_array(arena, arrival->run->result_count, sizeof(size_t));
         for (size_t i = 0; i < arrival->run->result_count; i++) {
-            const Series *series = &arrival->run->results[i].series;
-            size_t number = series_index_add(&index, series);
+            const Result *result = &arrival->run->results[i];
+            size_t number = series_index_add(&index, &result->series);
             if (number == writer->series_count) {
                 writer->series = arena_grow(arena, writer->series, number + 1, sizeof *writer->series);
-                writer->series[writer->series_count++] = (StoredSeries){.series = *series};
+                writer->series[writer->series_count++] = (StoredSeries){.series = result->series, .has_no_value = true};
             }
-            Series *known = &writer->series[number].series;
-            if (!text_equal(known->unit, series->unit))
-                return series_unit_conflict(arena, known, series->unit, error);
-            if (series->better != BETTER_NONE)
-                known->better = series->better;
+            if (!isnan(result->value) && !learn_unit(arena, &writer->series[number], &result->series, error))
+                return false;
             arrival->series_numbers[i] = number;
         }
     }
@@ -125,6 +135,8 @@ static bool find_earlier_upload(const Writer *writer, const Arrival *arrival, Er
     query_bind_text(&query, arrival->key);
     query_bind_text(&query, arrival->content_key);
     query_bind_text(&query, arrival->run->origin.commit);
+    query_bind_text(&query, arrival->run->origin.suite);
+    query_bind_optional_integer(&query, arrival->run->origin.shard);
     if (!query_run(&query, error))
         return false;
     if (query_next(&query)) {
@@ -132,7 +144,7 @@ static bool find_earlier_upload(const Writer *writer, const Arrival *arrival, Er
         if (query_bool(&query))
             return true;
     }
-    error_set(error, ERROR_CONFLICT, "the run key '%s' belongs to a stored run with other results",
+    error_set(error, ERROR_CONFLICT, "the run key '%s' belongs to a stored run with other results, or another origin",
               arrival->key);
     return error_hint(error, "give each run its own --run-key, or leave that flag out");
 }
@@ -159,21 +171,79 @@ static void add_results(const Writer *writer, const Arrival *arrival, Copy *copy
     }
 }
 
+/* `ids` are sorted, and may repeat. */
+static bool is_stored(const int64_t *ids, const double *values, size_t count, int64_t id, double value)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (ids[middle] < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < count && ids[low] == id; low++) {
+        if (values[low] == value || (isnan(values[low]) && isnan(value)))
+            return true;
+    }
+    return false;
+}
+
+/* A history file may have gained or lost series at old commits. Only what is not there yet is stored. */
+static bool drop_stored_results(const Writer *writer, Arrival *arrival, Error *error)
+{
+    Arena *arena = writer->project->arena;
+    Run *run = arrival->run;
+    Query query = project_query(writer->project, "values_at_moment");
+    query_bind_text(&query, run->origin.commit);
+    query_bind_time(&query, run->origin.time);
+    query_bind_text(&query, run->origin.branch);
+    query_bind_text(&query, run->origin.suite);
+    if (!query_run(&query, error) || !query_next(&query))
+        return false;
+    run->id = query_integer(&query);
+    size_t count;
+    const int64_t *ids = query_integers(&query, &count);
+    const double *values = query_numbers(&query, &count);
+    if (count == 0)
+        return true;
+
+    Result *results = arena_array(arena, run->result_count, sizeof *results);
+    size_t kept = 0;
+    for (size_t i = 0; i < run->result_count; i++) {
+        if (is_stored(ids, values, count, writer->series[arrival->series_numbers[i]].id, run->results[i].value))
+            continue;
+        arrival->series_numbers[kept] = arrival->series_numbers[i];
+        results[kept++] = run->results[i];
+    }
+    run->results = results;
+    run->result_count = kept;
+    return true;
+}
+
+static bool write_arrival(const Writer *writer, Arrival *arrival, Copy *results, Receipt *receipt, Error *error)
+{
+    Run *run = arrival->run;
+    if (writer->is_history && !drop_stored_results(writer, arrival, error))
+        return false;
+    if (run->result_count > 0 && !insert_run(writer, arrival, error))
+        return false;
+    if (run->result_count > 0 && run->id != 0) {
+        add_results(writer, arrival, results);
+        receipt->stored_runs++;
+        receipt->stored_results += run->result_count;
+        return true;
+    }
+    receipt->repeated_runs++;
+    return run->result_count == 0 || find_earlier_upload(writer, arrival, error);
+}
+
 static bool write_arrivals(const Writer *writer, size_t count, Receipt *receipt, Error *error)
 {
     Copy results = copy_new(writer->project->arena);
-    for (const Arrival *arrival = writer->arrivals; arrival < writer->arrivals + count; arrival++) {
-        if (!insert_run(writer, arrival, error))
+    for (Arrival *arrival = writer->arrivals; arrival < writer->arrivals + count; arrival++) {
+        if (!write_arrival(writer, arrival, &results, receipt, error))
             return false;
-        if (arrival->run->id != 0) {
-            add_results(writer, arrival, &results);
-            receipt->stored_runs++;
-            receipt->stored_results += arrival->run->result_count;
-        } else if (find_earlier_upload(writer, arrival, error)) {
-            receipt->repeated_runs++;
-        } else {
-            return false;
-        }
         receipt->last_run_id = arrival->run->id;
     }
     return receipt->stored_runs == 0 || copy_send(&results, writer->project->store, "copy_results", error);
@@ -186,7 +256,7 @@ static bool write_arrivals(const Writer *writer, size_t count, Receipt *receipt,
 bool runs_write(const Project *project, const Upload *upload, Receipt *receipt, Notes *warnings, Error *error)
 {
     *receipt = (Receipt){0};
-    Writer writer = {.project = project};
+    Writer writer = {.project = project, .is_history = upload->is_history};
     Runs runs = prepare_arrivals(&writer, upload);
     bool is_base = runs.items[0].origin.kind == RUN_BASE;
     if (!number_series(&writer, runs.count, error))
@@ -197,7 +267,7 @@ bool runs_write(const Project *project, const Upload *upload, Receipt *receipt, 
         return false;
     if (upload->config && !project_add_config(project, upload->config, &writer.config_id, error))
         return false;
-    if (!series_find_or_add(project, writer.series, writer.series_count, is_base, warnings, error) ||
+    if (!series_find_or_add(project, writer.series, writer.series_count, is_base ? &runs.items[runs.count - 1].origin : NULL, warnings, error) ||
         !write_arrivals(&writer, runs.count, receipt, error))
         return false;
     return is_base || commits_record_claim(project, receipt->last_run_id, &upload->ancestry, error);

@@ -44,54 +44,74 @@ bool series_find(const Project *project, StoredSeries *items, size_t count, Erro
     return find_by_keys(project, &keys, items, error);
 }
 
-static bool changes_direction(const StoredSeries *stored, const Series *given)
+/* Series on their way in, each beside what is stored of it. */
+typedef struct {
+    const Project *project;
+    const StoredSeries *given;
+    const StoredSeries *stored;
+    Strings keys;
+    const Origin *base;
+    bool may_redirect;
+} Intake;
+
+static bool gives_direction(const Intake *intake, size_t i)
 {
-    return stored->is_fixed && given->better != BETTER_NONE && given->better != stored->series.better;
+    Better given = intake->given[i].series.better;
+    return intake->stored[i].is_fixed && !intake->given[i].has_no_value && given != BETTER_NONE &&
+           given != intake->stored[i].series.better;
 }
 
-static bool needs_writing(const StoredSeries *stored, const Series *given, bool is_base)
+static bool reverses_direction(const Intake *intake, size_t i)
 {
-    return stored->id == 0 || (is_base && (!stored->is_fixed || changes_direction(stored, given)));
+    return gives_direction(intake, i) && intake->stored[i].series.better != BETTER_NONE;
 }
 
-static void warn_of_directions(Arena *arena, const StoredSeries *given, const StoredSeries *stored,
-                               size_t count, bool is_base, Notes *warnings)
+static bool fixes(const Intake *intake, size_t i)
 {
-    size_t changed = 0;
+    if (!intake->base || intake->given[i].has_no_value)
+        return false;
+    return !intake->stored[i].is_fixed ||
+           (gives_direction(intake, i) && (intake->may_redirect || !reverses_direction(intake, i)));
+}
+
+static bool weigh_directions(Intake *intake, Notes *warnings, Error *error)
+{
+    Arena *arena = intake->project->arena;
+    size_t reversed = 0;
     size_t first = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (changes_direction(&stored[i], &given[i].series) && changed++ == 0)
+    for (size_t i = 0; i < intake->keys.count; i++) {
+        if (reverses_direction(intake, i) && reversed++ == 0)
             first = i;
     }
-    if (changed == 0)
-        return;
-    notes_add(arena, warnings,
-              "this run gives %zu series another direction, such as '%s' (better: %s, was %s); %s", changed,
-              series_name(arena, &given[first].series), better_name(given[first].series.better),
-              better_name(stored[first].series.better),
-              is_base ? "it applies from now on" : "it applies once it is merged");
+    if (reversed == 0)
+        return true;
+    if (intake->base) {
+        Query query = project_query(intake->project, "may_redirect");
+        query_bind_text(&query, intake->base->commit);
+        query_bind_text(&query, intake->base->branch);
+        if (!query_run(&query, error))
+            return false;
+        intake->may_redirect = query_next(&query) && query_bool(&query);
+    }
+    notes_add(arena, warnings, "this run gives %zu series another direction, such as '%s' (better: %s, was %s); %s",
+              reversed, series_name(arena, &intake->given[first].series), better_name(intake->given[first].series.better),
+              better_name(intake->stored[first].series.better),
+              intake->may_redirect ? "it applies from now on" : "only a new commit of the main branch can change that");
+    return true;
 }
 
-static bool write_series(const Project *project, const StoredSeries *given, const StoredSeries *stored,
-                         const Strings *keys, bool is_base, bool *wrote, Error *error)
+static bool write_series(const Intake *intake, bool *wrote, Error *error)
 {
-    enum {
-        COLUMNS = 7
-    };
-    Arena *arena = project->arena;
+    enum { COLUMNS = 8 };
+    Arena *arena = intake->project->arena;
     Strings columns[COLUMNS] = {0};
-    for (size_t i = 0; i < keys->count; i++) {
-        const Series *series = &given[i].series;
-        if (!needs_writing(&stored[i], series, is_base))
+    for (size_t i = 0; i < intake->keys.count; i++) {
+        const Series *series = &intake->given[i].series;
+        if (intake->stored[i].id != 0 && !fixes(intake, i))
             continue;
         const char *row[COLUMNS] = {
-            keys->items[i],
-            series->testbed,
-            series->benchmark,
-            query_pairs_text(arena, &series->params),
-            series->metric,
-            series->unit,
-            better_name(series->better),
+            intake->keys.items[i], series->testbed, series->benchmark, query_pairs_text(arena, &series->params),
+            series->metric, series->unit, better_name(series->better), fixes(intake, i) ? "true" : "false",
         };
         for (size_t column = 0; column < COLUMNS; column++)
             strings_add(arena, &columns[column], row[column]);
@@ -100,10 +120,9 @@ static bool write_series(const Project *project, const StoredSeries *given, cons
     if (!*wrote)
         return true;
 
-    Query query = project_query(project, "upsert_series");
+    Query query = project_query(intake->project, "upsert_series");
     for (size_t column = 0; column < COLUMNS; column++)
         query_bind_array(&query, &columns[column]);
-    query_bind_bool(&query, is_base);
     return query_run(&query, error);
 }
 
@@ -114,24 +133,22 @@ bool series_unit_conflict(Arena *arena, const Series *stored, const char *unit, 
     return error_hint(error, "report it in that unit, or give the new measurement another metric name");
 }
 
-bool series_find_or_add(const Project *project, StoredSeries *items, size_t count, bool is_base,
-                        Notes *warnings, Error *error)
+bool series_find_or_add(const Project *project, StoredSeries *items, size_t count, const Origin *base, Notes *warnings,
+                        Error *error)
 {
     Arena *arena = project->arena;
     const StoredSeries *given = arena_copy(arena, items, count, sizeof *items);
-    Strings keys = keys_of(arena, items, count);
-    if (!find_by_keys(project, &keys, items, error))
+    Intake intake = {project, given, items, keys_of(arena, items, count), base, false};
+    bool wrote;
+    if (!find_by_keys(project, &intake.keys, items, error) || !weigh_directions(&intake, warnings, error) ||
+        !write_series(&intake, &wrote, error))
         return false;
-    warn_of_directions(arena, given, items, count, is_base, warnings);
 
     /* Another upload may have added or fixed a series meanwhile, so what counts is read again. */
-    bool wrote;
-    if (!write_series(project, given, items, &keys, is_base, &wrote, error))
-        return false;
-    if (wrote && !find_by_keys(project, &keys, items, error))
+    if (wrote && !find_by_keys(project, &intake.keys, items, error))
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (items[i].is_fixed && !text_equal(items[i].series.unit, given[i].series.unit))
+        if (items[i].is_fixed && !given[i].has_no_value && !text_equal(items[i].series.unit, given[i].series.unit))
             return series_unit_conflict(arena, &items[i].series, given[i].series.unit, error);
     }
     return true;
@@ -148,6 +165,7 @@ bool series_load(const Project *project, const int64_t *ids, size_t id_count, St
     for (*count = 0; query_next(&query); (*count)++) {
         StoredSeries *item = &(*items)[*count];
         item->id = query_integer(&query);
+        item->current_id = query_integer(&query);
         item->is_fixed = query_bool(&query);
         item->series = series_from_row(&query);
     }

@@ -14,36 +14,20 @@ typedef struct {
 } Check;
 
 /* The label that skips is the base branch's choice, not that of the PR's own config. */
-static bool fetch_skip_label(Invocation *invocation, const char *base_branch, const char **label,
-                             Error *error)
-{
-    Arena *arena = invocation->arena;
-    Request request = {.project = invocation->project};
-    arguments_add(arena, &request.arguments, "branch", base_branch);
-    Response response;
-    const cJSON *reply;
-    Config config;
-    if (!client_call_json(&invocation->client, "config", &request, &response, &reply, error) ||
-        !config_parse(arena, CONFIG_FILE_NAME, json_string(reply, "text"), &config, error))
-        return false;
-    *label = config.policy.skip_label;
-    return true;
-}
-
 static bool add_directives(Check *check, Error *error)
 {
-    const Shipment *shipment = &check->shipment;
+    Shipment *shipment = &check->shipment;
     const Origin *origin = &shipment->provenance.origin;
     Arena *arena = shipment->invocation->arena;
-    const char *label;
+    const Config *base;
     if (!shipment->has_host || origin->pr == 0)
         return true;
-    if (!fetch_skip_label(shipment->invocation, origin->base_branch, &label, error))
+    if (!shipment_fetch_base_config(shipment, &base, error))
         return false;
 
     Directives directives = {0};
     Error failure;
-    if (host_read_directives(arena, &shipment->host, origin->pr, label, &directives, &check->notes,
+    if (host_read_directives(arena, &shipment->host, origin->pr, base->policy.skip_label, &directives, &check->notes,
                              &failure)) {
         arguments_set(arena, &check->request.arguments, "directives", directives_write(arena, &directives));
     } else {
@@ -147,6 +131,10 @@ bool command_check_with(Invocation *invocation, const char *const *rerun_command
         !shipment_send_operands(&check.shipment, invocation->line.operands, error) ||
         !prepare_request(&check, error) || !judge_commit(&check, &verdict, error))
         return false;
+
+    const Receipt *receipt = &check.shipment.receipt;
+    if (receipt->repeated_runs > 0 && receipt->stored_runs == 0)
+        console_progress("these very results were already stored, so they are not another run; to count them again, give --job");
 
     /* A rerun that fails is an error, but the verdict so far is still worth showing. */
     bool reran = rerun_until_decided(invocation->arena, &rerunner, &verdict, error);

@@ -79,6 +79,9 @@ static bool collect_and_ship(Invocation *invocation, const char *out, Error *err
 
     /* Of several ranks, only the first writes. */
     bool has_run = collected.count > 0 && collected.items[0].content.size > 0;
+    const char *copy = invocation_text(invocation, "out");
+    if (has_run && copy && !file_write(arena, copy, collected.items[0].content, error))
+        return false;
     if (invocation->exit_code > EXIT_BENCHMARK_FAILED || !has_run)
         return true;
     if (!adopt_testbed(invocation, &collected, error))
@@ -110,16 +113,19 @@ bool command_collect(Invocation *invocation, Error *error)
         console_printf("\n");
     if (!ships || invocation->line.wants_help)
         return run_collector(invocation, collector_argv(invocation, out), STREAM_INHERIT, error);
-    if (out)
-        return collect_and_ship(invocation, out, error);
+    if (strings_contain(&invocation->line.passed_on, "--verify-only") || strings_contain(&invocation->line.passed_on, "--list")) {
+        error_set(error, ERROR_USAGE, "--verify-only and --list measure nothing, so there is nothing to store or judge");
+        return error_hint(error, "leave out --ingest and --check");
+    }
 
+    /* Reruns write only the suspects, so the collector gets a file of its own even when there is --out. */
     const char *folder;
     if (!file_make_temporary_folder(invocation->arena, &folder, error))
         return false;
     out = text_format(invocation->arena, "%s/run.json", folder);
     bool ok = collect_and_ship(invocation, out, error);
     Error ignored;
-    if (!ok && file_exists(out))
+    if ((!ok || invocation->exit_code == EXIT_ERROR) && file_exists(out))
         console_progress("the measurements are kept in '%s'", out);
     else
         file_remove_tree(folder, &ignored);

@@ -4,7 +4,7 @@
 
 #include "app/config/options.h"
 
-static const unsigned ALL_GROUPS = ~0U;
+static const OptionGroups ALL_GROUPS = UINT64_MAX;
 
 typedef struct {
     Arena *arena;
@@ -86,7 +86,7 @@ static bool take_command(Parser *parser, const Strings *words, Error *error)
     return true;
 }
 
-static unsigned groups_of(const Command *command)
+static OptionGroups groups_of(const Command *command)
 {
     return command->options | OPTIONS_COMMON;
 }

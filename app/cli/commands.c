@@ -1,13 +1,10 @@
 #include "app/cli/commands.h"
 
-#include "app/config/options.h"
-
-enum {
-    OPTIONS_OF_INGEST = OPTIONS_DATABASE | OPTIONS_RETRY | OPTIONS_SUBJECT | OPTIONS_ORIGIN | OPTIONS_UPLOAD | OPTIONS_READING,
-    OPTIONS_OF_VERDICT = OPTIONS_POLICY | OPTIONS_JUDGING | OPTIONS_REPORT,
-    OPTIONS_OF_CHECK =
-        OPTIONS_OF_INGEST | OPTIONS_OF_VERDICT | OPTIONS_CHECK | OPTIONS_COMMENT | OPTIONS_HOST,
-};
+#define OPTIONS_OF_INGEST                                                                                    \
+    (OPTIONS_DATABASE | OPTIONS_RETRY | OPTIONS_SUBJECT | OPTIONS_ORIGIN | OPTIONS_UPLOAD | OPTIONS_READING)
+#define OPTIONS_OF_VERDICT (OPTIONS_POLICY | OPTIONS_JUDGING | OPTIONS_REPORT)
+#define OPTIONS_OF_CHECK                                                                                     \
+    (OPTIONS_OF_INGEST | OPTIONS_OF_VERDICT | OPTIONS_CHECK | OPTIONS_COMMENT | OPTIONS_HOST)
 
 const Command COMMANDS[] = {
     {
@@ -86,6 +83,97 @@ const Command COMMANDS[] = {
             "  benchgate collect --ingest results.json -- ./bench --out results.json\n",
     },
     {
+        .name = "baseline refresh",
+        .options = OPTIONS_DATABASE | OPTIONS_BRANCH | OPTIONS_REFRESH | OPTIONS_COMMENT | OPTIONS_HOST,
+        .run = command_baseline_refresh,
+        .summary = "the nightly job: record a baseline, find what shifted, raise alerts",
+        .details = "It is safe to repeat. If BENCHGATE_WEBHOOK is set, alerts are posted there too.\n"
+                   "\n"
+                   "  benchgate baseline refresh --comment\n",
+    },
+    {
+        .name = "baseline list",
+        .options = OPTIONS_DATABASE,
+        .run = command_baseline_list,
+        .summary = "list the baselines",
+        .details = "  benchgate baseline list\n",
+    },
+    {
+        .name = "baseline pin",
+        .operands = "NAME",
+        .options = OPTIONS_DATABASE | OPTIONS_BRANCH | OPTIONS_PIN,
+        .run = command_baseline_pin,
+        .summary = "name a baseline, for check --against",
+        .details = "  benchgate baseline pin v1.2\n",
+    },
+    {
+        .name = "changes",
+        .operands = "[FILE...]",
+        .options = OPTIONS_DATABASE | OPTIONS_BRANCH | OPTIONS_READING,
+        .run = command_changes,
+        .summary = "show where a history shifted",
+        .details = "Without files it looks at the branch's stored history.\n"
+                   "\n"
+                   "  benchgate changes history.csv\n"
+                   "  benchgate changes --testbed h100 --benchmark gemm\n",
+    },
+    {
+        .name = "alert list",
+        .options = OPTIONS_DATABASE | OPTIONS_ALERTS,
+        .run = command_alert_list,
+        .summary = "show the open alerts",
+        .details = "  benchgate alert list\n",
+    },
+    {
+        .name = "alert accept",
+        .operands = "ID",
+        .options = OPTIONS_DATABASE | OPTIONS_ACCEPT | OPTIONS_COMMENT | OPTIONS_HOST,
+        .run = command_alert_accept,
+        .summary = "close an alert as intended",
+        .details = "  benchgate alert accept 7 --reason 'the new driver is needed'\n",
+    },
+    {
+        .name = "bisect",
+        .operands = "[FILE...]",
+        .options = OPTIONS_DATABASE | OPTIONS_RETRY | OPTIONS_BISECT | OPTIONS_READING,
+        .run = command_bisect,
+        .summary = "find an alert's first bad commit",
+        .details =
+            "COMMAND runs in a work tree of its own, and prints its results or writes each FILE there.\n"
+            "Running this again resumes. Exits 0 with one commit, and 3 if it cannot name one.\n"
+            "\n"
+            "  benchgate bisect --run 'make && ./bench --filter \"$BENCHGATE_FILTER\"'\n",
+    },
+    {
+        .name = "rename",
+        .operands = "OLD NEW",
+        .options = OPTIONS_DATABASE | OPTIONS_RENAME,
+        .run = command_rename,
+        .summary = "join a renamed benchmark or testbed to its past",
+        .details = "No result is rewritten.\n"
+                   "\n"
+                   "  benchgate rename matmul gemm\n"
+                   "  benchgate rename --of testbed h100 h100-sxm\n",
+    },
+    {
+        .name = "run withdraw",
+        .operands = "RUN_ID",
+        .options = OPTIONS_DATABASE,
+        .run = command_run_withdraw,
+        .summary = "take a bad run out of the history",
+        .details = "It is kept, and bench.runs has the ids.\n"
+                   "\n"
+                   "  benchgate run withdraw 1234\n",
+    },
+    {
+        .name = "run restore",
+        .operands = "RUN_ID",
+        .options = OPTIONS_DATABASE,
+        .run = command_run_restore,
+        .summary = "put a withdrawn run back",
+        .details = "  benchgate run restore 1234\n",
+    },
+    {
         .name = "backtest",
         .operands = "[FILE...]",
         .options = OPTIONS_DATABASE | OPTIONS_BRANCH | OPTIONS_READING | OPTIONS_POLICY,
@@ -103,7 +191,8 @@ const Command COMMANDS[] = {
         .run = command_sql,
         .summary = "run a read-only query on the project",
         .details =
-            "The views are bench.results, runs, series, checks, check_results and acceptances. A QUERY of -\n"
+            "The views are bench.results, runs, series, checks, check_results, acceptances, baselines,\n"
+            "changes and alerts. A QUERY of - "
             "is read from standard input.\n"
             "\n"
             "  benchgate sql \"SELECT commit, value FROM bench.results WHERE benchmark = 'gemm'\"\n"

@@ -1,6 +1,7 @@
 /* The commands, as a table from which help is made too. */
 #pragma once
 
+#include "app/config/options.h"
 #include "lib/core/error.h"
 
 typedef struct Invocation Invocation;
@@ -8,7 +9,7 @@ typedef struct Invocation Invocation;
 typedef struct {
     const char *name;     /* one word, or two as in "db url" */
     const char *operands; /* for the usage line; NULL if it takes none */
-    unsigned options;     /* groups, beside the common ones */
+    OptionGroups options; /* groups, beside the common ones */
     bool needs_database;  /* itself: a server will not do */
     bool passes_flags_on; /* unknown flags, and all after "--", are for another program */
     bool (*run)(Invocation *invocation, Error *error);
@@ -27,6 +28,16 @@ bool command_check(Invocation *invocation, Error *error);
 bool command_check_with(Invocation *invocation, const char *const *rerun_command, Error *error);
 bool command_accept(Invocation *invocation, Error *error);
 bool command_collect(Invocation *invocation, Error *error);
+bool command_baseline_refresh(Invocation *invocation, Error *error);
+bool command_baseline_list(Invocation *invocation, Error *error);
+bool command_baseline_pin(Invocation *invocation, Error *error);
+bool command_changes(Invocation *invocation, Error *error);
+bool command_alert_list(Invocation *invocation, Error *error);
+bool command_alert_accept(Invocation *invocation, Error *error);
+bool command_bisect(Invocation *invocation, Error *error);
+bool command_rename(Invocation *invocation, Error *error);
+bool command_run_withdraw(Invocation *invocation, Error *error);
+bool command_run_restore(Invocation *invocation, Error *error);
 bool command_backtest(Invocation *invocation, Error *error);
 bool command_sql(Invocation *invocation, Error *error);
 bool command_db_url(Invocation *invocation, Error *error);

@@ -23,7 +23,7 @@ void help_write_command(Buffer *out, const Command *command)
     buffer_format(out, "benchgate %s: %s\n\nusage: benchgate %s [FLAG...]%s\n\n%s", command->name,
                   command->summary, command->name, operands, command->details);
 
-    unsigned previous_group = 0;
+    OptionGroups previous_group = 0;
     for (const Option *option = OPTIONS; option->name; option++) {
         if (!(option->group & (command->options | OPTIONS_COMMON)) || !(option->traits & OPTION_FLAG))
             continue;

@@ -204,3 +204,14 @@ bool invocation_lacks(const Invocation *invocation, const char *what, Error *err
     return error_hint(error, "usage: benchgate %s %s; --help has examples", command->name,
                       text_or(command->operands, "[FLAG...]"));
 }
+
+bool invocation_name_operands(Invocation *invocation, const char *names, Error *error)
+{
+    Strings parameters = text_split(invocation->arena, names, ' ');
+    if (invocation->line.operands.count != parameters.count)
+        return invocation_lacks(invocation, invocation->line.command->operands, error);
+    for (size_t i = 0; i < parameters.count; i++)
+        arguments_set(invocation->arena, &invocation->line.arguments, parameters.items[i],
+                      invocation->line.operands.items[i]);
+    return true;
+}

@@ -6,6 +6,7 @@
 #include "app/workflows/spool.h"
 #include "lib/core/context.h"
 #include "lib/core/run_file.h"
+#include "lib/sys/git.h"
 
 /* A long history goes in several requests, each far below the limits of a file. */
 enum {
@@ -68,6 +69,9 @@ bool shipment_begin(Invocation *invocation, bool is_check, Shipment *shipment, E
         return false;
     console_warnings(&detection.warnings);
     provenance->origin = detection.origin;
+    const GitCommit *parent = detection.parent ? git_commit(arena, invocation->surroundings.checkout, detection.parent) : NULL;
+    if (parent)
+        arguments_set(arena, &invocation->line.arguments, "parent", parent->hash);
     take_ancestry(arena, &detection, &provenance->ancestry);
     shipment->runner = detection.runner;
     return true;
@@ -78,8 +82,11 @@ Request shipment_request(const Shipment *shipment, const Provenance *provenance)
     const Invocation *invocation = shipment->invocation;
     Arena *arena = invocation->arena;
     Request request = {.project = invocation->project};
-    request.arguments = arguments_for_request(arena, &invocation->line.arguments, ~(unsigned)OPTIONS_READING);
+    request.arguments = arguments_for_request(arena, &invocation->line.arguments, ~OPTIONS_READING);
     request_origin_write(arena, provenance, &request.arguments);
+
+    if (shipment->omits_config)
+        return request;
 
     /* That git knows the commit shows this to be its checkout, so that no file means no config. */
     bool is_its_checkout =
@@ -103,7 +110,7 @@ static bool keep_for_later(Shipment *shipment, Request request, Error *error)
     const char *path;
     request.arguments =
         arguments_for_request(invocation->arena, &request.arguments, operation_find("ingest")->options);
-    if (spool_keep(invocation->arena, invocation->spool_folder, &request, &path, error))
+    if (spool_keep(invocation->arena, invocation->spool_folder, &request, invocation->client.database.home != NULL, &path, error))
         return true;
     console_error(&shipment->outage);
     return error_prefix(error, "the run could not be spooled either");
@@ -137,7 +144,7 @@ static bool report_outage(const Shipment *shipment, Error *error)
         return true;
     *error = shipment->outage;
     return error_hint(error,
-                      "%s. The run is not stored, but spooled in '%s': 'benchgate ingest --spool' sends it",
+                      "%s. The run is not stored, but spooled in '%s': 'benchgate ingest --spool', with the same --url or --db, sends it",
                       shipment->outage.hint, shipment->invocation->spool_folder);
 }
 
@@ -176,17 +183,36 @@ static size_t value_count(const Run *run)
     return count;
 }
 
-static bool send_history(Shipment *shipment, const Runs *runs, Error *error)
+/* Runs that come later will name these commits by their full hashes. */
+static void expand_hashes(const Runs *runs, const Strings *ancestors)
+{
+    for (Run *run = runs->items; run < runs->items + runs->count; run++) {
+        for (size_t i = 0; run->origin.commit && i < ancestors->count; i++) {
+            if (git_hash_matches(ancestors->items[i], run->origin.commit)) {
+                run->origin.commit = ancestors->items[i];
+                break;
+            }
+        }
+    }
+}
+
+static bool send_history(Shipment *shipment, const Runs *runs, int number, Error *error)
 {
     Arena *arena = shipment->invocation->arena;
-    Provenance provenance = shipment->provenance;
     const char *newest = runs->items[runs->count - 1].origin.commit;
+    if (shipment->provenance.origin.kind != RUN_BASE && !shipment->provenance.origin.commit)
+        shipment->provenance.origin.commit = text_or(shipment->provenance.origin.head_commit, newest);
+    Provenance provenance = shipment->provenance;
+    provenance.origin.rerun = number;
     if (provenance.origin.kind == RUN_BASE && newest &&
         !strings_contain(&provenance.ancestry.commits, newest)) {
         Detection detection = {0};
         detect_ancestry(arena, newest, &detection);
         take_ancestry(arena, &detection, &provenance.ancestry);
     }
+
+    if (provenance.origin.kind == RUN_BASE)
+        expand_hashes(runs, &provenance.ancestry.commits);
 
     for (size_t first = 0, end = 0; first < runs->count; first = end) {
         for (size_t values = 0; end < runs->count && values < VALUES_IN_A_REQUEST; end++)
@@ -201,18 +227,70 @@ static bool send_history(Shipment *shipment, const Runs *runs, Error *error)
     return true;
 }
 
-static bool read_and_send(Shipment *shipment, const Request *request, RunKind kind, int number, Error *error)
+bool shipment_fetch_base_config(Shipment *shipment, const Config **config, Error *error)
+{
+    Invocation *invocation = shipment->invocation;
+    Arena *arena = invocation->arena;
+    if (!shipment->base_config) {
+        Request request = {.project = invocation->project};
+        arguments_add(arena, &request.arguments, "base_commit", shipment->provenance.origin.base_commit);
+        arguments_add(arena, &request.arguments, "base_branch", shipment->provenance.origin.base_branch);
+        Response response;
+        const cJSON *reply;
+        Config *parsed = arena_alloc(arena, sizeof *parsed);
+        if (!client_call_json(&invocation->client, "config", &request, &response, &reply, error) ||
+            !config_parse(arena, "the base's " CONFIG_FILE_NAME, json_string(reply, "text"), parsed, error))
+            return false;
+        shipment->base_config = parsed;
+        shipment->base_has_config = json_string(reply, "text") != NULL;
+    }
+    *config = shipment->base_config;
+    return true;
+}
+
+static bool read_with(const Invocation *invocation, const Request *request, const Config *config, Reading *reading,
+                      Error *error)
+{
+    ReadOptions options;
+    return request_read_options(invocation->arena, request, config, &options, error) &&
+           ingest_read(invocation->arena, &request->files, &options, reading, error);
+}
+
+/*
+ * A PR's files are read as its base reads them, or its own config could rename or rescale its results. Its own reads
+ * them first, which finds a bad file before any connection is made, and serves if the base's cannot.
+ */
+static bool read_files(Shipment *shipment, const Request *request, Reading *reading, Error *error)
 {
     const Invocation *invocation = shipment->invocation;
-    ReadOptions options;
+    if (!read_with(invocation, request, &invocation->config, reading, error))
+        return false;
+    if (shipment->provenance.origin.kind == RUN_BASE)
+        return true;
+
+    const Config *base;
+    if (!shipment_fetch_base_config(shipment, &base, error)) {
+        if (error->kind == ERROR_UNAVAILABLE)
+            shipment->outage = *error;
+        return error->kind == ERROR_UNAVAILABLE;
+    }
+    Reading as_base;
+    Error unreadable;
+    if (shipment->base_has_config && !text_equal(base->reading_text, invocation->config.reading_text) &&
+        read_with(invocation, request, base, &as_base, &unreadable))
+        *reading = as_base;
+    return true;
+}
+
+static bool read_and_send(Shipment *shipment, const Request *request, RunKind kind, int number, Error *error)
+{
     Reading reading;
-    if (!request_read_options(invocation->arena, request, &invocation->config, &options, error) ||
-        !ingest_read(invocation->arena, &request->files, &options, &reading, error))
+    if (!read_files(shipment, request, &reading, error))
         return false;
     console_warnings(&reading.warnings);
 
     if (reading.is_history && kind != RUN_PAIRED)
-        return send_history(shipment, &reading.runs, error) && report_outage(shipment, error);
+        return send_history(shipment, &reading.runs, number, error) && report_outage(shipment, error);
     for (size_t i = 0; i < reading.runs.count; i++) {
         if (!send_run(shipment, &reading.runs.items[i], kind, number + (int)i, error))
             return false;

@@ -12,8 +12,11 @@ typedef struct {
     const char *runner;
     HostAddress host;
     bool has_host;
-    Receipt receipt; /* of all that was sent so far */
-    Error outage;    /* why runs had to be spooled, if any did */
+    const Config *base_config; /* once it has been fetched */
+    bool base_has_config;
+    bool omits_config; /* the one at hand is not the measured commit's */
+    Receipt receipt;   /* of all that was sent so far */
+    Error outage;      /* why runs had to be spooled, if any did */
 } Shipment;
 
 /* Finds the code host and the origin. `is_check` is as for detect_origin(). */
@@ -36,3 +39,6 @@ bool shipment_find_host(const Invocation *invocation, HostAddress *host, Error *
 
 /* Adds a reply of the operation `ingest` to a running total. */
 void shipment_count_receipt(Receipt *receipt, const cJSON *reply);
+
+/* The config that the PR's base came with, or the defaults. */
+bool shipment_fetch_base_config(Shipment *shipment, const Config **config, Error *error);

@@ -27,7 +27,7 @@ void arguments_set(Arena *arena, Arguments *arguments, const char *name, const c
     *arguments = changed;
 }
 
-Arguments arguments_for_request(Arena *arena, const Arguments *arguments, unsigned groups)
+Arguments arguments_for_request(Arena *arena, const Arguments *arguments, OptionGroups groups)
 {
     Arguments chosen = {0};
     for (size_t i = 0; i < arguments->count; i++) {
@@ -37,7 +37,7 @@ Arguments arguments_for_request(Arena *arena, const Arguments *arguments, unsign
     return chosen;
 }
 
-static bool check_argument(Arena *arena, const Pair *argument, unsigned groups, Error *error)
+static bool check_argument(Arena *arena, const Pair *argument, OptionGroups groups, Error *error)
 {
     const Option *option = option_find(argument->key, groups, OPTION_PARAMETER);
     if (!option) {
@@ -59,7 +59,7 @@ static bool check_argument(Arena *arena, const Pair *argument, unsigned groups, 
     return true;
 }
 
-bool arguments_check(Arena *arena, const Arguments *arguments, unsigned groups, Error *error)
+bool arguments_check(Arena *arena, const Arguments *arguments, OptionGroups groups, Error *error)
 {
     for (size_t i = 0; i < arguments->count; i++) {
         if (!check_argument(arena, &arguments->items[i], groups, error))

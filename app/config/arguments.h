@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "app/config/options.h"
 #include "lib/core/error.h"
 #include "lib/core/pairs.h"
 #include "lib/core/text.h"
@@ -19,10 +20,10 @@ void arguments_add(Arena *arena, Arguments *arguments, const char *name, const c
 void arguments_set(Arena *arena, Arguments *arguments, const char *name, const char *value);
 
 /* Those that are parameters in one of these groups of options. */
-Arguments arguments_for_request(Arena *arena, const Arguments *arguments, unsigned groups);
+Arguments arguments_for_request(Arena *arena, const Arguments *arguments, OptionGroups groups);
 
 /* Fails on one that is no parameter of these groups, is not UTF-8, or is over the limit on names. */
-bool arguments_check(Arena *arena, const Arguments *arguments, unsigned groups, Error *error);
+bool arguments_check(Arena *arena, const Arguments *arguments, OptionGroups groups, Error *error);
 
 /* The last value, which may be empty, or NULL. */
 const char *arguments_raw(const Arguments *arguments, const char *name);

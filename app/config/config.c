@@ -21,6 +21,25 @@ static bool check_version(const YamlNode *root, Error *error)
     return error_hint(error, "this program reads version 1; upgrade benchgate if the file is newer");
 }
 
+static void write_node(Buffer *out, const YamlNode *node)
+{
+    if (!node)
+        return;
+    buffer_format(out, "%s:%zu:%s(", text_or(node->key, ""), strlen(text_or(node->text, "")), text_or(node->text, ""));
+    for (size_t i = 0; i < node->count; i++)
+        write_node(out, &node->items[i]);
+    buffer_add_char(out, ')');
+}
+
+/* Without its comments and layout. */
+static const char *describe_reading(Arena *arena, const YamlNode *root)
+{
+    Buffer text = buffer_new(arena);
+    write_node(&text, yaml_member(root, "testbed"));
+    write_node(&text, yaml_member(root, "read"));
+    return text.data;
+}
+
 static bool parse(Arena *arena, const char *text, Config *config, Error *error)
 {
     static const char *const keys[] = {"version", "project", "testbed", "read", "policy"};
@@ -29,7 +48,10 @@ static bool parse(Arena *arena, const char *text, Config *config, Error *error)
         return error_hint(error, "match many series with one rule, as in benchmark: \"gemm*\"");
     }
     const YamlNode *root;
-    return yaml_parse(arena, text_bytes(text), &root, error) && check_version(root, error) &&
+    if (!yaml_parse(arena, text_bytes(text), &root, error))
+        return false;
+    config->reading_text = describe_reading(arena, root);
+    return check_version(root, error) &&
            yaml_check_keys(root, keys, sizeof keys / sizeof *keys, error) &&
            yaml_scalar(root, "project", &config->project, error) &&
            yaml_scalar(root, "testbed", &config->testbed, error) &&

@@ -10,6 +10,7 @@ typedef struct {
     const char *project; /* or NULL */
     const char *testbed; /* or NULL */
     const ReadRules *rules;
+    const char *reading_text; /* equal for two configs that read files alike */
     Policy policy;
 } Config;
 

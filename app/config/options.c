@@ -58,8 +58,41 @@ const Option OPTIONS[] = {
      "what it is for; logs and acceptances show it"},
     {"expires", "WHEN", OPTIONS_TOKEN_CREATE, OPTION_BOTH,
      "a span such as 90d, a time, or never (default 365d)"},
-    {"id", "ID", OPTIONS_TOKEN_REVOKE, OPTION_PARAMETER,
-     "the token's id, or its name"},
+    {"id", "ID", OPTIONS_ID, OPTION_PARAMETER,
+     "which one; a token may also be given by its name"},
+
+    {"drift_from", "NAME", OPTIONS_REFRESH, OPTION_BOTH,
+     "the baseline to measure drift from (default: the newest pin, else the oldest of 90 days)"},
+    {"silent_after", "SPAN", OPTIONS_REFRESH, OPTION_BOTH,
+     "when a testbed counts as silent (default: 3 of its usual gaps, at least 3d)"},
+    {"name", "NAME", OPTIONS_PIN, OPTION_PARAMETER,
+     "the name to give it"},
+    {"baseline", "NUMBER", OPTIONS_PIN, OPTION_BOTH,
+     "which one (default: the branch's newest)"},
+    {"move", NULL, OPTIONS_PIN, OPTION_BOTH,
+     "take the name from the baseline that has it"},
+    {"of", "PART", OPTIONS_RENAME, OPTION_BOTH,
+     "benchmark (the default), testbed or metric"},
+    {"old", "NAME", OPTIONS_RENAME, OPTION_PARAMETER,
+     "the name that it had"},
+    {"new", "NAME", OPTIONS_RENAME, OPTION_PARAMETER,
+     "the name that it has now"},
+    {"all", NULL, OPTIONS_ALERTS, OPTION_BOTH,
+     "accepted and fixed ones too"},
+    {"channel", "NAME", OPTIONS_NOTICE, OPTION_PARAMETER,
+     "issue or webhook"},
+    {"told", "STATE", OPTIONS_NOTICE, OPTION_PARAMETER,
+     "the state that the channel was told of; absent if telling it failed"},
+    {"issue", "NUMBER", OPTIONS_NOTICE, OPTION_PARAMETER,
+     "the issue that was opened"},
+    {"run", "COMMAND", OPTIONS_BISECT, OPTION_FLAG,
+     "builds and measures the commit in its folder; if it fails, the commit is skipped"},
+    {"alert", "ID", OPTIONS_BISECT, OPTION_FLAG,
+     "which one (default: the newest open shift)"},
+    {"unbuildable", "SHA", OPTIONS_BISECTION, OPTION_PARAMETER | OPTION_REPEATS,
+     "a commit that could not be measured"},
+    {"first_bad", "SHA", OPTIONS_BISECTION, OPTION_PARAMETER | OPTION_REPEATS,
+     "the commit that was found, or each that it may be"},
 
     {"visibility", "WHO", OPTIONS_PROJECT, OPTION_BOTH,
      "private, or public: readable without a token"},
@@ -174,7 +207,7 @@ const Option OPTIONS[] = {
      "also write the verdict as JUnit XML"},
 
     {"comment", NULL, OPTIONS_COMMENT, OPTION_BOTH,
-     "comment on the PR, and set the commit's status"},
+     "tell the code host: a PR by comment and status, an alert by issue"},
     {"host", "NAME", OPTIONS_HOST, OPTION_FLAG,
      "github, gitlab or gitea; the token is BENCHGATE_HOST_TOKEN"},
     {"host_url", "URL", OPTIONS_HOST, OPTION_FLAG,
@@ -204,12 +237,12 @@ const Option OPTIONS[] = {
 };
 /* clang-format on */
 
-static bool is_among(const Option *option, unsigned groups, OptionTrait use)
+static bool is_among(const Option *option, OptionGroups groups, OptionTrait use)
 {
     return (option->group & groups) && (option->traits & use);
 }
 
-const Option *option_find(const char *name, unsigned groups, OptionTrait use)
+const Option *option_find(const char *name, OptionGroups groups, OptionTrait use)
 {
     for (const Option *option = OPTIONS; option->name; option++) {
         if (is_among(option, groups, use) && text_equal(option->name, name))
@@ -218,7 +251,7 @@ const Option *option_find(const char *name, unsigned groups, OptionTrait use)
     return NULL;
 }
 
-const char *option_suggest(Arena *arena, const char *name, unsigned groups, OptionTrait use)
+const char *option_suggest(Arena *arena, const char *name, OptionGroups groups, OptionTrait use)
 {
     Strings names = {0};
     for (const Option *option = OPTIONS; option->name; option++) {

@@ -4,38 +4,47 @@
  */
 #pragma once
 
+#include <stdint.h>
+
 #include "lib/core/arena.h"
 
-/* Commands and operations take options by the group. */
-typedef enum {
-    OPTIONS_COMMON = 1 << 0,
-    OPTIONS_DATABASE = 1 << 1,
-    OPTIONS_SUBJECT = 1 << 2, /* which commit or PR */
-    OPTIONS_ORIGIN = 1 << 3,
-    OPTIONS_READING = 1 << 4,
-    OPTIONS_UPLOAD = 1 << 5,
-    OPTIONS_POLICY = 1 << 6,
-    OPTIONS_JUDGING = 1 << 7,
-    OPTIONS_CHECK = 1 << 8,
-    OPTIONS_REPORT = 1 << 9,
-    OPTIONS_HOST = 1 << 10,
-    OPTIONS_PARSE = 1 << 11,
-    OPTIONS_COMPARE = 1 << 12,
-    OPTIONS_BRANCH = 1 << 13,
-    OPTIONS_ACCEPT = 1 << 14,
-    OPTIONS_SQL = 1 << 15,
-    OPTIONS_COLLECT = 1 << 16,
-    OPTIONS_COMMENT = 1 << 17,
-    OPTIONS_INGEST = 1 << 18,
-    OPTIONS_SERVE = 1 << 19,
-    OPTIONS_TOKEN_CREATE = 1 << 20,
-    OPTIONS_TOKEN_REVOKE = 1 << 21,
-    OPTIONS_PROJECT = 1 << 22,
-    OPTIONS_PRUNE = 1 << 23,
-    OPTIONS_PAGE = 1 << 24,
-    OPTIONS_RETRY = 1 << 25,
-    OPTIONS_DIRECTIVES = 1 << 26,
-} OptionGroup;
+/* Commands and operations take options by the group. There are too many for an enum of bits. */
+typedef uint64_t OptionGroups;
+
+#define OPTIONS_COMMON (UINT64_C(1) << 0)
+#define OPTIONS_DATABASE (UINT64_C(1) << 1)
+#define OPTIONS_SUBJECT (UINT64_C(1) << 2) /* which commit or PR */
+#define OPTIONS_ORIGIN (UINT64_C(1) << 3)
+#define OPTIONS_READING (UINT64_C(1) << 4)
+#define OPTIONS_UPLOAD (UINT64_C(1) << 5)
+#define OPTIONS_POLICY (UINT64_C(1) << 6)
+#define OPTIONS_JUDGING (UINT64_C(1) << 7)
+#define OPTIONS_CHECK (UINT64_C(1) << 8)
+#define OPTIONS_REPORT (UINT64_C(1) << 9)
+#define OPTIONS_HOST (UINT64_C(1) << 10)
+#define OPTIONS_PARSE (UINT64_C(1) << 11)
+#define OPTIONS_COMPARE (UINT64_C(1) << 12)
+#define OPTIONS_BRANCH (UINT64_C(1) << 13)
+#define OPTIONS_ACCEPT (UINT64_C(1) << 14)
+#define OPTIONS_SQL (UINT64_C(1) << 15)
+#define OPTIONS_COLLECT (UINT64_C(1) << 16)
+#define OPTIONS_COMMENT (UINT64_C(1) << 17)
+#define OPTIONS_INGEST (UINT64_C(1) << 18)
+#define OPTIONS_SERVE (UINT64_C(1) << 19)
+#define OPTIONS_TOKEN_CREATE (UINT64_C(1) << 20)
+#define OPTIONS_ID (UINT64_C(1) << 21)
+#define OPTIONS_PROJECT (UINT64_C(1) << 22)
+#define OPTIONS_PRUNE (UINT64_C(1) << 23)
+#define OPTIONS_PAGE (UINT64_C(1) << 24)
+#define OPTIONS_RETRY (UINT64_C(1) << 25)
+#define OPTIONS_DIRECTIVES (UINT64_C(1) << 26)
+#define OPTIONS_REFRESH (UINT64_C(1) << 27)
+#define OPTIONS_PIN (UINT64_C(1) << 28)
+#define OPTIONS_RENAME (UINT64_C(1) << 29)
+#define OPTIONS_ALERTS (UINT64_C(1) << 30)
+#define OPTIONS_NOTICE (UINT64_C(1) << 31)
+#define OPTIONS_BISECT (UINT64_C(1) << 32)
+#define OPTIONS_BISECTION (UINT64_C(1) << 33)
 
 typedef enum {
     OPTION_FLAG = 1 << 0,      /* of the command line */
@@ -49,7 +58,7 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *value; /* its placeholder in help, or NULL for a switch */
-    OptionGroup group;
+    OptionGroups group;
     unsigned traits;
     const char *help;
 } Option;
@@ -58,10 +67,10 @@ typedef struct {
 extern const Option OPTIONS[];
 
 /* The option of this name in one of `groups`, usable as `use` (OPTION_FLAG or OPTION_PARAMETER), or NULL. */
-const Option *option_find(const char *name, unsigned groups, OptionTrait use);
+const Option *option_find(const char *name, OptionGroups groups, OptionTrait use);
 
 /* The name, among those, that was probably meant, or NULL. */
-const char *option_suggest(Arena *arena, const char *name, unsigned groups, OptionTrait use);
+const char *option_suggest(Arena *arena, const char *name, OptionGroups groups, OptionTrait use);
 
 const char *option_flag(Arena *arena, const char *name);     /* "--base-commit" */
 const char *option_variable(Arena *arena, const char *name); /* "BENCHGATE_BASE_COMMIT" */

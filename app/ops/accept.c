@@ -10,7 +10,7 @@
 static bool find_check(const Call *call, CheckSummary *check, Error *error)
 {
     Provenance subject;
-    if (!request_origin_read(call->arena, &call->request->arguments, true, &subject, error))
+    if (!request_origin_resolve(call, true, &subject, error))
         return false;
     int64_t pr = subject.origin.pr;
     const char *commit = subject.origin.head_commit;
@@ -38,32 +38,18 @@ static bool require_findings(const Call *call, const CheckSummary *check, Error 
         return true;
     error_set(error, ERROR_CONFLICT, "the newest check of '%s' says '%s', and has no series to accept",
               commit_abbreviate(call->arena, check->commit), check->verdict);
-    return error_hint(error, "regressed, suspect, failed and missing series can be accepted");
-}
-
-/* The name is the caller's word, so the token that vouches for it is kept beside it. */
-static const char *acceptor(const Call *call)
-{
-    const char *name = arguments_text(&call->request->arguments, "by");
-    const char *token = call->session->token_name;
-    if (!token)
-        return text_or(name, "unknown");
-    return name ? text_format(call->arena, "%s (token %s)", name, token)
-                : text_format(call->arena, "token %s", token);
+    return error_hint(error, "regressed, suspect, failed and missing series can be accepted; --commit names another commit");
 }
 
 bool op_accept(Call *call, Error *error)
 {
-    const char *reason = arguments_text(&call->request->arguments, "reason");
-    if (!reason) {
-        error_set(error, ERROR_USAGE, "an acceptance needs a reason");
-        return error_hint(error, "give --reason 'why it is worth it'");
-    }
+    StoredAcceptance acceptance = {0};
     CheckSummary check;
-    if (!find_check(call, &check, error) || !require_findings(call, &check, error))
+    if (!call_acceptor(call, &acceptance.by, &acceptance.reason, error) || !find_check(call, &check, error) ||
+        !require_findings(call, &check, error))
         return false;
 
-    StoredAcceptance acceptance = {.check_id = check.id, .by = acceptor(call), .reason = reason};
+    acceptance.check_id = check.id;
     Provenance provenance = {
         .origin.kind = check.is_of_base_runs ? RUN_BASE : RUN_PR,
         .origin.commit = check.commit,
@@ -71,7 +57,7 @@ bool op_accept(Call *call, Error *error)
         .origin.pr = check.pr,
     };
     call->response->has_created = true;
-    return acceptances_add(&call->project, &acceptance, NULL, error) &&
+    return checks_lock_commit(&call->project, check.commit, error) && acceptances_add(&call->project, &acceptance, NULL, error) &&
            judgement_give(call, &provenance, &(Waivers){0}, error);
 }
 
@@ -80,7 +66,7 @@ bool op_confirm(Call *call, Error *error)
     Provenance subject;
     Waivers waivers;
     size_t count;
-    if (!request_origin_read(call->arena, &call->request->arguments, true, &subject, error) ||
+    if (!request_origin_resolve(call, true, &subject, error) ||
         !directives_gather(call, &subject.origin, &waivers, error) ||
         !waivers_confirm(call, &subject.origin, &waivers, &count, error))
         return false;

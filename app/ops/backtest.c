@@ -1,6 +1,6 @@
 #include "regress/backtest.h"
+#include "app/ops/branch.h"
 #include "app/ops/handlers.h"
-#include "app/ops/lineage.h"
 #include "app/ops/policies.h"
 #include "app/ops/request_files.h"
 #include "regress/judge.h"
@@ -53,29 +53,17 @@ static void keep_testbed(Runs *runs, const char *testbed)
 
 bool op_backtest(Call *call, Error *error)
 {
-    const Project *project = &call->project;
     const Arguments *arguments = &call->request->arguments;
-    Commits commits;
-    if (!commits_list(project, &commits, error))
+    Branch branch;
+    if (!branch_load(call, MOST_REPLAYED_COMMITS, &branch, error))
         return false;
-    Lineage lineage =
-        lineage_trace(call->arena, &commits, &(LineageStart){.branch = arguments_text(arguments, "branch")});
-    if (lineage.commits.count == 0) {
-        error_set(error, ERROR_NOT_FOUND, "the project '%s' has no history on '%s'", project->name,
-                  text_or(lineage.branch, "any branch"));
-        return error_hint(error, "check --project and --branch, or give the history's files");
-    }
 
     /* The caller's config is the policy to try out; without one, it is the branch's own. */
-    StoredConfig stored = {.text = arguments_text(arguments, "config_text")};
-    if (!stored.text && !project_nearest_config(project, &lineage.commits, &stored, error))
-        return false;
+    const char *text = text_or(arguments_text(arguments, "config_text"), branch.stored.text);
     Config config;
-    RunIds ids;
     Runs history;
-    if (!config_parse(call->arena, CONFIG_FILE_NAME, stored.text, &config, error) ||
-        !runs_on_commits(project, &lineage.commits, MOST_REPLAYED_COMMITS, &ids, error) ||
-        !runs_load(project, &ids, JUDGE_POINTS_WITHOUT_SAMPLES, &history, error))
+    if (!config_parse(call->arena, CONFIG_FILE_NAME, text, &config, error) ||
+        !runs_load(&call->project, &branch.runs, JUDGE_POINTS_WITHOUT_SAMPLES, &history, error))
         return false;
     if (arguments_text(arguments, "testbed"))
         keep_testbed(&history, arguments_text(arguments, "testbed"));

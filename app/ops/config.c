@@ -1,11 +1,12 @@
+#include "app/ops/basis.h"
 #include "app/ops/handlers.h"
 #include "lib/core/json_writer.h"
 
 bool op_config(Call *call, Error *error)
 {
-    const char *branch = text_or(arguments_text(&call->request->arguments, "branch"), "main");
+    Provenance provenance;
     StoredConfig config;
-    if (!project_newest_config(&call->project, branch, &config, error))
+    if (!request_origin_resolve(call, true, &provenance, error) || !basis_config(call, &provenance, &config, error))
         return false;
     JsonWriter json = json_writer_new(&call->response->body, 1);
     json_begin_object(&json, NULL);

@@ -1,6 +1,7 @@
 #include "app/ops/directives.h"
 
 #include "app/config/config.h"
+#include "app/ops/basis.h"
 #include "app/ops/server_host.h"
 #include "lib/codec/json.h"
 #include "lib/core/json_writer.h"
@@ -63,7 +64,7 @@ static bool ask_host(const Call *call, HostAddress *host, const Origin *origin, 
 {
     StoredConfig stored;
     Config config;
-    if (!project_newest_config(&call->project, text_or(origin->base_branch, "main"), &stored, error) ||
+    if (!basis_config(call, &(Provenance){.origin = *origin}, &stored, error) ||
         !config_parse(call->arena, CONFIG_FILE_NAME, stored.text, &config, error))
         return false;
 

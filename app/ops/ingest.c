@@ -9,7 +9,7 @@ bool op_ingest(Call *call, Error *error)
     }
     Provenance provenance;
     Receipt receipt;
-    if (!request_origin_read(call->arena, &call->request->arguments, false, &provenance, error) ||
+    if (!request_origin_resolve(call, false, &provenance, error) ||
         !upload_store(call, &provenance, &receipt, error))
         return false;
 

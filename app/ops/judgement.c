@@ -1,6 +1,6 @@
 #include "app/ops/judgement.h"
 
-#include "app/ops/lineage.h"
+#include "app/ops/basis.h"
 #include "app/ops/policies.h"
 #include "app/ops/request_files.h"
 #include "app/ops/server_host.h"
@@ -14,14 +14,19 @@ typedef struct {
     Provenance provenance;
     Evidence evidence;
     CheckGrounds grounds;
-    Lineage lineage;
+    Line line;
     ChosenPolicy chosen;
-    const Waivers *waivers;
+    Waivers waivers;
     Notes notes;
     bool awaits_first_run;
 } Judgement;
 
-/* A closing job, or one that a comment started, knows less of the PR than its runs did. */
+typedef struct {
+    Basis basis;
+    Verdict verdict;
+} Opinion;
+
+/* Runs are judged against the base that the newest was built on, whatever a job that measured nothing says. */
 static bool gather_candidate(Judgement *judgement, Error *error)
 {
     const Project *project = &judgement->call->project;
@@ -32,14 +37,17 @@ static bool gather_candidate(Judgement *judgement, Error *error)
         !runs_load(project, &judgement->grounds.runs, SIZE_MAX, runs, error))
         return false;
 
+    bool has_base = false;
     for (size_t i = runs->count; i-- > 0;) {
         const Run *run = &runs->items[i];
         origin->base_branch = text_or(origin->base_branch, run->origin.base_branch);
         origin->pr = origin->pr ? origin->pr : run->origin.pr;
         origin->commit_time = origin->commit_time ? origin->commit_time : run->origin.commit_time;
-        if (origin->base_commit || !run->origin.base_commit)
+        if (has_base || !run->origin.base_commit)
             continue;
+        has_base = true;
         origin->base_commit = run->origin.base_commit;
+        origin->base_branch = text_or(run->origin.base_branch, origin->base_branch);
         if (!commits_find_claim(project, run->id, &judgement->provenance.ancestry, error))
             return false;
     }
@@ -81,109 +89,114 @@ static bool gather_expectations(Judgement *judgement, Error *error)
     return request_read_golden(call->arena, &expected.golden, &evidence->golden, error);
 }
 
-static LineageStart choose_start(const Provenance *provenance)
-{
-    const Origin *origin = &provenance->origin;
-    LineageStart start = {
-        .commit = origin->base_commit,
-        .latest_time = provenance->ancestry.time ? provenance->ancestry.time : origin->commit_time,
-        .branch = origin->base_branch,
-        .claimed = provenance->ancestry,
-    };
-    if (origin->kind == RUN_BASE && (!start.commit || text_equal(start.commit, origin->commit))) {
-        start.commit = origin->commit;
-        start.excludes_commit = true;
-    }
-    return start;
-}
-
-/* Says what was assumed in choosing the history, whenever ancestry alone did not settle it. */
-static void explain_history(Judgement *judgement, const LineageStart *start)
-{
-    Arena *arena = judgement->call->arena;
-    const Lineage *lineage = &judgement->lineage;
-    const Runs *history = &judgement->evidence.history;
-    if (history->count == 0)
-        return;
-    const char *branch = text_or(lineage->branch, "the branch");
-    const char *newest = history->items[history->count - 1].origin.commit;
-    const char *shown = commit_abbreviate(arena, newest);
-    Strings ancestors = {lineage->commits.items, lineage->by_ancestry};
-
-    if (!start->commit) {
-        notes_add(arena, &judgement->notes,
-                  "no base commit is known, so the history is that of %s up to %s, its newest by commit time",
-                  branch, shown);
-        return;
-    }
-    if (!start->excludes_commit && !text_equal(newest, start->commit))
-        notes_add(arena, &judgement->notes,
-                  "the base commit %s has no run to compare with; the history ends at %s",
-                  commit_abbreviate(arena, start->commit), shown);
-    if (!strings_contain(&ancestors, history->items[0].origin.commit))
-        notes_add(arena, &judgement->notes,
-                  "commits of %s whose ancestry is unknown were ordered by commit time", branch);
-}
-
-static bool gather_history(Judgement *judgement, Error *error)
-{
-    const Project *project = &judgement->call->project;
-    CheckGrounds *grounds = &judgement->grounds;
-    Commits commits;
-    if (!commits_list(project, &commits, error))
-        return false;
-    LineageStart start = choose_start(&judgement->provenance);
-    judgement->lineage = lineage_trace(project->arena, &commits, &start);
-    judgement->evidence.is_first_use = !judgement->lineage.has_any_run;
-
-    if (!runs_of_history(project, &judgement->lineage.commits, &grounds->runs, JUDGE_HISTORY_POINTS,
-                         &grounds->history, error) ||
-        !runs_load(project, &grounds->history, JUDGE_POINTS_WITHOUT_SAMPLES, &judgement->evidence.history,
-                   error))
-        return false;
-    explain_history(judgement, &start);
-    return true;
-}
-
 static bool require_something_to_judge(Judgement *judgement, Error *error)
 {
     Evidence *evidence = &judgement->evidence;
     const char *commit = judgement->provenance.origin.head_commit;
     if (evidence->candidate.count > 0 || evidence->expected_suites.count > 0 ||
-        judgement->chosen.policy.expect.count > 0 || directives_find_skip(judgement->waivers))
+        judgement->chosen.policy.expect.count > 0 || directives_find_skip(&judgement->waivers))
         return true;
 
     /* An earlier check without runs was a skip. An error now would leave its green status standing. */
     CheckSummary earlier;
     if (!checks_find_newest(&judgement->call->project, 0, commit, 0, &earlier, error))
         return false;
-    judgement->awaits_first_run = earlier.id != 0 && !evidence->is_final;
-    if (earlier.id != 0)
+    bool was_checked = earlier.id != 0 && earlier.is_of_base_runs == judgement->grounds.is_of_base_runs;
+    judgement->awaits_first_run = was_checked && !evidence->is_final;
+    if (was_checked)
         return true;
     error_set(error, ERROR_NOT_FOUND, "there are no results of the commit '%s' in the project '%s'", commit,
               judgement->call->project.name);
-    return error_hint(error, "give its result files, or check --commit and --project");
+    return error_hint(error, "give its result files, or check --commit, --pr and --project");
 }
 
-static void describe(const Judgement *judgement, Verdict *verdict)
+/* A failure is waived on the PR that it was found in. Naming another PR must not borrow that one's waivers. */
+static void keep_to_own_pr(Judgement *judgement, Provenance *provenance)
 {
+    const Evidence *evidence = &judgement->evidence;
+    int64_t first_pr = evidence->candidate.count > 0 ? evidence->candidate.items[0].origin.pr : 0;
+    if (evidence->standing_count == 0 || first_pr == provenance->origin.pr)
+        return;
+    provenance->origin.pr = first_pr;
+    judgement->waivers.directives = (Directives){0};
+    notes_add(judgement->call->arena, &judgement->notes,
+              "this commit first failed outside this PR; accept it with 'benchgate accept --commit', or push again");
+}
+
+static bool judge_on(Judgement *judgement, const Policy *policy, const Run *golden, Opinion *opinion, Error *error)
+{
+    const Call *call = judgement->call;
+    Evidence evidence = judgement->evidence;
+    Provenance provenance = judgement->provenance;
+    keep_to_own_pr(judgement, &provenance);
+    if (!basis_load(call, &judgement->line, policy->against, &judgement->grounds.runs, &opinion->basis, error))
+        return false;
+    evidence.history = opinion->basis.runs;
+    evidence.policy = policy;
+    evidence.golden = golden;
+    evidence.is_first_use = !judgement->line.lineage.has_other_runs;
+    if (!waivers_apply(call, &provenance, &judgement->line.lineage, &judgement->waivers, &evidence, &judgement->notes,
+                       error))
+        return false;
+    judge(call->arena, &evidence, &opinion->verdict);
+    return true;
+}
+
+/* A golden file, fewer runs or another baseline must not let through what the base branch's own way would stop. */
+static bool form_opinion(Judgement *judgement, Opinion *opinion, Error *error)
+{
+    const ChosenPolicy *chosen = &judgement->chosen;
+    const Run *golden = judgement->evidence.golden;
+    if (!judge_on(judgement, &chosen->policy, golden, opinion, error))
+        return false;
+    Policy base = chosen->policy;
+    base.max_runs = chosen->base_max_runs;
+    base.against = chosen->base_against;
+    if (opinion->verdict.outcome == OUTCOME_FAIL || (!golden && policy_equal(&base, &chosen->policy)))
+        return true;
+
+    Opinion second;
+    if (!judge_on(judgement, &base, NULL, &second, error))
+        return false;
+    const Verdict *stricter = &second.verdict;
+    bool objects = verdict_count(stricter, STATUS_REGRESSED) + verdict_count(stricter, STATUS_SUSPECT) > 0;
+    if (objects && stricter->outcome < opinion->verdict.outcome) {
+        *opinion = second;
+        notes_add(judgement->call->arena, &judgement->notes,
+                  "this is the verdict by the base branch's policy; --golden, --against and fewer runs cannot loosen it");
+    }
+    return true;
+}
+
+static void describe(const Judgement *judgement, Opinion *opinion)
+{
+    Arena *arena = judgement->call->arena;
     const Origin *origin = &judgement->provenance.origin;
-    const Runs *history = &judgement->evidence.history;
+    const Runs *history = &opinion->basis.runs;
+    Verdict *verdict = &opinion->verdict;
     verdict->project = judgement->call->project.name;
     verdict->commit = origin->head_commit;
     verdict->base_commit = origin->base_commit;
-    verdict->base_branch = text_or(origin->base_branch, judgement->lineage.branch);
+    verdict->base_branch = text_or(origin->base_branch, judgement->line.lineage.branch);
     verdict->history_commit = history->count > 0 ? history->items[history->count - 1].origin.commit : NULL;
     verdict->policy_source = judgement->chosen.source;
     verdict->pr = origin->pr;
-    notes_add_all(judgement->call->arena, &verdict->notes, &judgement->notes);
-    notes_add_all(judgement->call->arena, &verdict->notes, &judgement->waivers->notes);
+    notes_add_all(arena, &verdict->notes, &opinion->basis.notes);
+    notes_add_all(arena, &verdict->notes, &judgement->notes);
+    notes_add_all(arena, &verdict->notes, &judgement->waivers.notes);
+    if (!judgement->line.lineage.has_other_runs)
+        notes_add(arena, &verdict->notes, "the project '%s' has no history yet", verdict->project);
+    if (judgement->awaits_first_run) {
+        verdict->outcome = OUTCOME_PENDING;
+        verdict->exit_code = 0;
+        strings_add(arena, &verdict->awaited, "this commit's first run");
+    }
 }
 
 static void apply_skip(Judgement *judgement, Verdict *verdict)
 {
     Arena *arena = judgement->call->arena;
-    const Directive *skip = directives_find_skip(judgement->waivers);
+    const Directive *skip = directives_find_skip(&judgement->waivers);
     if (!skip)
         return;
     Notes notes = {0};
@@ -198,36 +211,28 @@ static void apply_skip(Judgement *judgement, Verdict *verdict)
 
 bool judgement_give(const Call *call, const Provenance *provenance, const Waivers *waivers, Error *error)
 {
-    Judgement judgement = {.call = call, .provenance = *provenance, .waivers = waivers};
+    Judgement judgement = {.call = call, .provenance = *provenance, .waivers = *waivers};
     const Origin *origin = &judgement.provenance.origin;
     CheckGrounds *grounds = &judgement.grounds;
     grounds->is_of_base_runs = origin->kind == RUN_BASE;
     grounds->engine_version = JUDGE_ENGINE_VERSION;
 
-    if (!checks_lock_commit(&call->project, origin->head_commit, error) ||
-        !gather_candidate(&judgement, error) || !gather_expectations(&judgement, error) ||
-        !gather_history(&judgement, error) ||
-        !policies_of_base(call, &judgement.lineage.commits, &grounds->runs, &judgement.chosen,
-                          &judgement.notes, error) ||
-        !require_something_to_judge(&judgement, error) ||
-        !waivers_apply(call, &judgement.provenance, &judgement.lineage, waivers, &judgement.evidence,
-                       &judgement.notes, error))
+    Opinion opinion;
+    if (!gather_candidate(&judgement, error) || !gather_expectations(&judgement, error) ||
+        !basis_trace(call, &judgement.provenance, &judgement.line, error) ||
+        !policies_of_base(call, &judgement.line.lineage.commits, origin->head_commit, &judgement.chosen, &judgement.notes,
+                          error) ||
+        !require_something_to_judge(&judgement, error) || !form_opinion(&judgement, &opinion, error))
         return false;
 
-    judgement.evidence.policy = &judgement.chosen.policy;
+    grounds->history = opinion.basis.ids;
+    grounds->baseline_id = opinion.basis.baseline_id;
     grounds->config_id = judgement.chosen.config_id;
     grounds->proposed_config_id = judgement.chosen.proposed_config_id;
-    Verdict verdict;
-    judge(call->arena, &judgement.evidence, &verdict);
-    describe(&judgement, &verdict);
-    if (judgement.awaits_first_run) {
-        verdict.outcome = OUTCOME_PENDING;
-        verdict.exit_code = 0;
-        strings_add(call->arena, &verdict.awaited, "this commit's first run");
-    }
-    apply_skip(&judgement, &verdict);
-    if (!checks_add(&call->project, &verdict, grounds, error))
+    describe(&judgement, &opinion);
+    apply_skip(&judgement, &opinion.verdict);
+    if (!checks_add(&call->project, &opinion.verdict, grounds, error))
         return false;
-    report_json(&call->response->body, &verdict);
-    return server_host_queue(call, &verdict, origin->branch, error);
+    report_json(&call->response->body, &opinion.verdict);
+    return server_host_queue(call, &opinion.verdict, origin->branch, error);
 }

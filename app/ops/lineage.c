@@ -14,6 +14,7 @@ typedef struct {
     Commit commit;
     size_t parent;
     NodeState state;
+    bool has_measured_descendant;
 } Node;
 
 typedef struct {
@@ -41,7 +42,6 @@ static void build(Graph *graph, const Commits *commits, const Ancestry *claimed)
     for (size_t i = 0; i < commits->count; i++) {
         size_t number = node_of(graph, commits->items[i].sha);
         graph->nodes[number].commit = commits->items[i];
-        graph->lineage.has_any_run |= commits->items[i].branches.count > 0;
     }
     graph->stored_count = graph->names.count;
     for (size_t i = 0; i < graph->stored_count; i++) {
@@ -140,15 +140,34 @@ static size_t first_rank_by_time(const Graph *graph, size_t start, Timestamp lat
     return rank;
 }
 
+static bool is_on_branch(const Graph *graph, const Node *node)
+{
+    const Strings *branches = &node->commit.branches;
+    return strings_contain(branches, graph->lineage.branch) || strings_contain(branches, NULL);
+}
+
+/* The rank of the branch's newest commit. An old one that was measured late may have a later time than that.
+ */
+static size_t rank_of_tip(Graph *graph, size_t first_rank)
+{
+    for (size_t i = first_rank; i < graph->stored_count; i++) {
+        size_t at = is_on_branch(graph, &graph->nodes[i]) ? graph->nodes[i].parent : NO_NODE;
+        for (; at != NO_NODE && !graph->nodes[at].has_measured_descendant; at = graph->nodes[at].parent)
+            graph->nodes[at].has_measured_descendant = true;
+    }
+    for (size_t i = first_rank; i < graph->stored_count; i++) {
+        if (is_on_branch(graph, &graph->nodes[i]) && !graph->nodes[i].has_measured_descendant)
+            return i;
+    }
+    return first_rank;
+}
+
 static void follow_time(Graph *graph, size_t first_rank, bool reaches_root)
 {
     for (size_t i = first_rank; i < graph->stored_count; i++) {
         const Node *node = &graph->nodes[i];
-        const Strings *branches = &node->commit.branches;
-        bool is_on_branch =
-            strings_contain(branches, graph->lineage.branch) || strings_contain(branches, NULL);
         bool has_known_ancestry = node->parent != NO_NODE || node->commit.is_root;
-        if (node->state != NODE_UNSEEN || !is_on_branch || (reaches_root && has_known_ancestry))
+        if (node->state != NODE_UNSEEN || !is_on_branch(graph, node) || (reaches_root && has_known_ancestry))
             continue;
         if (!descends_from_line(graph, i))
             reaches_root |= follow_parents(graph, i);
@@ -162,11 +181,15 @@ Lineage lineage_trace(Arena *arena, const Commits *commits, const LineageStart *
     build(&graph, commits, &start->claimed);
 
     const char *excluded = start->excludes_commit ? start->commit : NULL;
+    for (const Commit *commit = commits->items; commit < commits->items + commits->count; commit++)
+        lineage->has_other_runs |= commit->branches.count > 0 && !text_equal(commit->sha, excluded);
     size_t first = start->commit ? node_of(&graph, start->commit) : NO_NODE;
     bool reaches_root = follow_parents(&graph, first);
     lineage->by_ancestry = lineage->commits.count;
     lineage->branch = text_or(start->branch, guess_branch(&graph, excluded));
-    follow_time(&graph, first_rank_by_time(&graph, first, start->latest_time), reaches_root);
+    size_t first_rank = first_rank_by_time(&graph, first, start->latest_time);
+    follow_time(&graph, lineage->commits.count > 0 ? first_rank : rank_of_tip(&graph, first_rank),
+                reaches_root);
 
     if (excluded && lineage->by_ancestry > 0 && text_equal(lineage->commits.items[0], excluded)) {
         lineage->commits = (Strings){lineage->commits.items + 1, lineage->commits.count - 1};

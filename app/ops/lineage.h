@@ -26,7 +26,7 @@ typedef struct {
     size_t by_ancestry; /* how many of them, from the first, are known ancestors of the start */
     Strings line;       /* `commits` together with the ancestors that have no run */
     const char *branch;
-    bool has_any_run; /* on any commit at all */
+    bool has_other_runs; /* on any commit at all, but an excluded one */
 } Lineage;
 
 Lineage lineage_trace(Arena *arena, const Commits *commits, const LineageStart *start);

@@ -20,10 +20,7 @@ static bool answer_with_page(Call *call, ListKind kind, Error *error)
 
     JsonWriter json = json_writer_new(&call->response->body, 2);
     json_begin_object(&json, NULL);
-    json_begin_array(&json, "items");
-    for (size_t i = 0; i < page.items.count; i++)
-        json_write_raw(&json, NULL, page.items.items[i]);
-    json_end_array(&json);
+    json_write_raw_items(&json, "items", &page.items);
     if (page.next)
         json_write_integer(&json, "next", page.next);
     else
@@ -50,4 +47,9 @@ bool op_list_series(Call *call, Error *error)
 bool op_list_tokens(Call *call, Error *error)
 {
     return answer_with_page(call, LIST_TOKENS, error);
+}
+
+bool op_list_baselines(Call *call, Error *error)
+{
+    return answer_with_page(call, LIST_BASELINES, error);
 }

@@ -87,3 +87,16 @@ bool operation_run(Arena *arena, const Operation *operation, const Session *sess
     return project_find(arena, session->store, request->project, &call.project, error) &&
            operation->run(&call, error);
 }
+
+bool call_acceptor(const Call *call, const char **by, const char **reason, Error *error)
+{
+    /* The name is the caller's word, so the token that vouches for it is kept beside it. */
+    const char *name = text_or(arguments_text(&call->request->arguments, "by"), "someone");
+    const char *token = call->session->token_name;
+    *by = token ? text_format(call->arena, "%s (token %s)", name, token) : name;
+    *reason = arguments_text(&call->request->arguments, "reason");
+    if (*reason)
+        return true;
+    error_set(error, ERROR_USAGE, "an acceptance needs a reason");
+    return error_hint(error, "give --reason 'why it is worth it'");
+}

@@ -72,7 +72,7 @@ typedef struct {
     bool is_repeatable; /* a client that got no answer may send it again */
     const char *method; /* NULL if no server offers it */
     const char *route;
-    unsigned options; /* the groups of its parameters */
+    OptionGroups options; /* the groups of its parameters */
     bool (*run)(Call *call, Error *error);
 
     /* For the OpenAPI description. */
@@ -100,3 +100,6 @@ bool scope_parse(const char *name, Scope *scope);
 
 /* Fails unless the session has this scope. `action` completes "may not ...". */
 bool scope_require(const Session *session, Scope scope, const char *action, Error *error);
+
+/* Who accepts something, and why, from the parameters `by` and `reason`. Fails without a reason. */
+bool call_acceptor(const Call *call, const char **by, const char **reason, Error *error);

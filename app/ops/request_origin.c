@@ -138,6 +138,26 @@ bool request_origin_read(Arena *arena, const Arguments *arguments, bool is_check
     return check_commits(arena, origin, error);
 }
 
+bool request_origin_resolve(const Call *call, bool is_check, Provenance *provenance, Error *error)
+{
+    if (!request_origin_read(call->arena, &call->request->arguments, is_check, provenance, error))
+        return false;
+    Origin *origin = &provenance->origin;
+    Strings *ancestors = &provenance->ancestry.commits;
+    const char **names[] = {
+        &origin->commit,
+        &origin->head_commit,
+        &origin->base_commit,
+        ancestors->count > 0 ? &ancestors->items[0] : NULL,
+        ancestors->count > 1 ? &ancestors->items[1] : NULL, /* where --parent goes */
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (names[i] && *names[i] && !commits_respell(&call->project, names[i], error))
+            return false;
+    }
+    return true;
+}
+
 void request_origin_write(Arena *arena, const Provenance *provenance, Arguments *arguments)
 {
     const Origin *origin = &provenance->origin;

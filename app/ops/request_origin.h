@@ -1,7 +1,7 @@
 /* An origin as request parameters, and back. */
 #pragma once
 
-#include "app/config/arguments.h"
+#include "app/ops/operation.h"
 #include "store/commits.h"
 
 typedef struct {
@@ -16,6 +16,9 @@ typedef struct {
  */
 bool request_origin_read(Arena *arena, const Arguments *arguments, bool is_check, Provenance *provenance,
                          Error *error);
+
+/* Likewise for a call, with each hash spelled as the project knows it, whether that is shorter or longer. */
+bool request_origin_resolve(const Call *call, bool is_check, Provenance *provenance, Error *error);
 
 /* Sets the parameters of the origin and the ancestry. The context's stay as they are. */
 void request_origin_write(Arena *arena, const Provenance *provenance, Arguments *arguments);

@@ -1,16 +1,17 @@
 #include "app/ops/upload.h"
 
+#include "app/ops/basis.h"
 #include "app/ops/request_files.h"
 #include "lib/core/json_writer.h"
+#include "lib/sys/git.h"
 
 /* A client with a checkout has read the file already. One with only curl gets the branch's stored config. */
-static bool choose_read_options(const Call *call, const Origin *origin, ReadOptions *options, Error *error)
+static bool choose_read_options(const Call *call, const Provenance *provenance, ReadOptions *options, Error *error)
 {
     const Request *request = call->request;
-    const char *branch = origin->kind == RUN_BASE ? origin->branch : origin->base_branch;
     bool is_verbatim = arguments_switch(&request->arguments, "verbatim");
     StoredConfig stored = {.text = arguments_raw(&request->arguments, "config_text")};
-    if (!stored.text && !is_verbatim && !project_newest_config(&call->project, branch, &stored, error))
+    if (!stored.text && !is_verbatim && !basis_config(call, provenance, &stored, error))
         return false;
 
     /* Parsed even when it is not used: a config that is stored must be one that later checks can read. */
@@ -21,15 +22,19 @@ static bool choose_read_options(const Call *call, const Origin *origin, ReadOpti
     return is_verbatim || request_read_options(call->arena, request, &config, options, error);
 }
 
+static bool names_commit(const char *name, const char *commit)
+{
+    return text_equal(name, commit) || (commit && git_hash_matches(commit, name));
+}
+
 /* A PR's file may name that PR's commit, at several times: those are its reruns. */
 static bool check_own_commit(const Origin *origin, const char *commit, Error *error)
 {
-    if (origin->kind == RUN_BASE || text_equal(commit, origin->commit) ||
-        text_equal(commit, origin->head_commit))
+    if (origin->kind == RUN_BASE || names_commit(commit, origin->commit) || names_commit(commit, origin->head_commit))
         return true;
-    error_set(error, ERROR_INPUT,
-              "the file holds results of the commit '%s', and a PR's run cannot add history", commit);
-    return error_hint(error, "store a history with 'ingest --branch NAME' and no --pr");
+    error_set(error, ERROR_INPUT, "the file holds results of the commit '%s', and a PR's run cannot add history", commit);
+    return error_hint(error, "if that is the PR's commit, give it as --commit; if the file is a branch's history, "
+                             "store it with 'ingest --branch NAME'");
 }
 
 static bool place_run(Arena *arena, Run *run, const Provenance *provenance, Error *error)
@@ -39,7 +44,7 @@ static bool place_run(Arena *arena, Run *run, const Provenance *provenance, Erro
     *origin = provenance->origin;
     if (own.commit && !check_own_commit(origin, own.commit, error))
         return false;
-    if (own.commit && origin->kind == RUN_BASE && !text_equal(own.commit, origin->commit)) {
+    if (own.commit && origin->kind == RUN_BASE && !names_commit(own.commit, origin->commit)) {
         origin->commit = own.commit;
         origin->head_commit = own.commit;
         origin->base_commit = NULL;
@@ -62,9 +67,12 @@ bool upload_store(Call *call, const Provenance *provenance, Receipt *receipt, Er
 
     ReadOptions options;
     Reading reading;
-    if (!choose_read_options(call, origin, &options, error) ||
+    if (!choose_read_options(call, provenance, &options, error) ||
         !request_read(call->arena, &request->files, &options, &reading, warnings, error))
         return false;
+    /* A file that only repeats the origin's commit is a run like any other, which another job may repeat. */
+    const Origin *first = &reading.runs.items[0].origin;
+    bool is_one_run = reading.runs.count == 1 && first->time == 0 && first->commit && names_commit(first->commit, origin->commit);
     for (size_t i = 0; i < reading.runs.count; i++) {
         if (!place_run(call->arena, &reading.runs.items[i], provenance, error))
             return false;
@@ -75,7 +83,7 @@ bool upload_store(Call *call, const Provenance *provenance, Receipt *receipt, Er
 
     Upload upload = {
         .runs = reading.runs,
-        .is_history = reading.is_history && origin->kind == RUN_BASE,
+        .is_history = reading.is_history && origin->kind == RUN_BASE && !is_one_run,
         .key = arguments_text(&request->arguments, "run_key"),
         .config = arguments_raw(&request->arguments, "config_text"),
         .ancestry = provenance->ancestry,

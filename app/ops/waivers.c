@@ -149,7 +149,8 @@ static bool spell_out(const Call *call, const StoredAcceptances *list, const Pai
         }
         note_elsewhere(&tally, &findings, stored->checked_at);
         Strings since = commits_since_merge(arena, stored->pr, merges, &lineage->line);
-        if (since.count > 0) {
+        /* Merges are the caller's word, which is not enough to lift a failure that stands. */
+        if (since.count > 0 && evidence->standing_count == 0) {
             Findings unmeasured = not_measured_on(arena, &findings, &evidence->history, &since);
             grant(&tally, &unmeasured, stored->by,
                   text_format(arena, "%s (in PR %" PRId64 ", which is merged)", stored->reason, stored->pr));

@@ -12,11 +12,6 @@ enum {
     LONGEST_FILTER = 32 * 1024
 };
 
-typedef struct {
-    size_t count;
-    Pairs environment;
-} Suspects;
-
 const char *const *rerun_shell_command(Arena *arena, const char *command_line)
 {
     const char *argv[] = {"/bin/sh", "-c", command_line, NULL};
@@ -45,26 +40,15 @@ static const char *filter_of(Arena *arena, const NameIndex *benchmarks)
     return filter.size <= LONGEST_FILTER ? filter.data : ".*";
 }
 
-/* A series without history is worth measuring only beside its base. */
-static bool is_in_doubt(const Rerunner *rerunner, const Verdict *verdict, const SeriesVerdict *row)
+static bool describe_suspects(Arena *arena, const Measurer *measurer, const char *path, Pairs *environment,
+                              Error *error)
 {
-    bool needs_pair = rerunner->base_command && verdict->outcome == OUTCOME_NO_BASELINE;
-    return row->status == STATUS_SUSPECT || (needs_pair && row->status == STATUS_NEW);
-}
-
-static bool list_suspects(Arena *arena, const Rerunner *rerunner, const Verdict *verdict, const char *path,
-                          Suspects *suspects, Error *error)
-{
-    *suspects = (Suspects){0};
     Buffer names = buffer_new(arena);
     NameIndex benchmarks = {0};
-    for (size_t i = 0; i < verdict->series_count; i++) {
-        if (!is_in_doubt(rerunner, verdict, &verdict->series[i]))
-            continue;
-        series_write_name(&names, &verdict->series[i].series);
+    for (size_t i = 0; i < measurer->suspect_count; i++) {
+        series_write_name(&names, &measurer->suspects[i]);
         buffer_add_char(&names, '\n');
-        name_index_add(arena, &benchmarks, verdict->series[i].series.benchmark);
-        suspects->count++;
+        name_index_add(arena, &benchmarks, measurer->suspects[i].benchmark);
     }
     const Pair variables[] = {
         {"BENCHGATE_SUSPECTS", path},
@@ -73,8 +57,52 @@ static bool list_suspects(Arena *arena, const Rerunner *rerunner, const Verdict 
         {"BENCHGATE_RERUN", NULL},
         {"BENCHGATE_RERUN_BASE", NULL},
     };
-    suspects->environment = pairs_from(arena, variables, sizeof variables / sizeof *variables);
+    *environment = pairs_from(arena, variables, sizeof variables / sizeof *variables);
     return file_write(arena, path, buffer_bytes(&names), error);
+}
+
+bool rerun_measure(Arena *arena, const Measurer *measurer, InputFiles *files, int *exit_code, Error *error)
+{
+    const char *folder;
+    if (!file_make_temporary_folder(arena, &folder, error))
+        return false;
+    const char *suspects_path = file_absolute_path(arena, text_format(arena, "%s/suspects", folder));
+    ProcessSpec spec = {.argv = measurer->command, .folder = measurer->folder, .output = STREAM_CAPTURE};
+    NameIndex before = inputs_snapshot(arena, &measurer->inputs);
+    ProcessResult result;
+    bool ok = describe_suspects(arena, measurer, suspects_path, &spec.environment, error) &&
+              process_run(arena, &spec, &result, error) &&
+              inputs_load_changed(arena, &measurer->inputs, &before, files, error);
+    Error ignored;
+    file_remove_tree(folder, &ignored);
+    if (!ok)
+        return false;
+
+    *exit_code = result.exit_code;
+    const Strings *operands = &measurer->inputs.operands;
+    if (files->count == 0 && result.output.size > 0 && result.exit_code == 0) {
+        /* Under the file's name, since that may hold fields. */
+        const char *name =
+            operands->count == 1 ? file_relative_path(arena, operands->items[0], measurer->inputs.root) : "-";
+        input_files_add(arena, files, (InputFile){.name = name, .content = result.output});
+    } else {
+        fwrite(result.output.data, 1, result.output.size, stderr);
+    }
+    return true;
+}
+
+/* A series without history is worth measuring only beside its base. */
+static Measurer list_suspects(Arena *arena, const Rerunner *rerunner, const Verdict *verdict)
+{
+    bool needs_pairs = rerunner->base_command && verdict->outcome == OUTCOME_NO_BASELINE;
+    Series *suspects = arena_array(arena, verdict->series_count, sizeof *suspects);
+    Measurer measurer = {.inputs = rerunner->inputs, .suspects = suspects};
+    for (size_t i = 0; i < verdict->series_count; i++) {
+        SeriesStatus status = verdict->series[i].status;
+        if (status == STATUS_SUSPECT || (needs_pairs && status == STATUS_NEW))
+            suspects[measurer.suspect_count++] = verdict->series[i].series;
+    }
+    return measurer;
 }
 
 static bool gave_nothing(const char *which, int exit_code, Error *error)
@@ -88,44 +116,28 @@ static bool gave_nothing(const char *which, int exit_code, Error *error)
     return error_hint(error, "it must write the result files anew, or print its results");
 }
 
-static bool measure(Arena *arena, const Rerunner *rerunner, const Suspects *suspects, RunKind kind,
+static bool measure(Arena *arena, const Rerunner *rerunner, const Measurer *suspects, RunKind kind,
                     int number, Error *error)
 {
     const char *which = kind == RUN_PAIRED ? "--rerun-base" : "--rerun";
-    console_progress("run %d: measuring %zu series on the %s", number + 1, suspects->count,
+    console_progress("run %d: measuring %zu series on the %s", number + 1, suspects->suspect_count,
                      kind == RUN_PAIRED ? "base" : "PR");
-    ProcessSpec spec = {
-        .argv = kind == RUN_PAIRED ? rerunner->base_command : rerunner->command,
-        .environment = suspects->environment,
-        .output = STREAM_CAPTURE,
-    };
-    NameIndex before = inputs_snapshot(arena, &rerunner->inputs);
-    ProcessResult result;
+    Measurer measurer = *suspects;
+    measurer.command = kind == RUN_PAIRED ? rerunner->base_command : rerunner->command;
     InputFiles files;
-    if (!process_run(arena, &spec, &result, error) ||
-        !inputs_load_changed(arena, &rerunner->inputs, &before, &files, error))
+    int exit_code;
+    if (!rerun_measure(arena, &measurer, &files, &exit_code, error))
         return false;
-
-    const Strings *operands = &rerunner->inputs.operands;
-    if (files.count == 0 && result.output.size > 0 && result.exit_code == 0) {
-        /* Under the file's name, since that may hold fields. */
-        const char *name =
-            operands->count == 1 ? file_relative_path(arena, operands->items[0], rerunner->inputs.root) : "-";
-        input_files_add(arena, &files, (InputFile){.name = name, .content = result.output});
-        which = text_format(arena, "%s, which wrote no result file", which);
-    } else {
-        fwrite(result.output.data, 1, result.output.size, stderr);
-    }
     if (files.count == 0)
-        return gave_nothing(which, result.exit_code, error);
-    if (result.exit_code != 0)
-        console_progress("warning: the %s command ended with exit code %d", which, result.exit_code);
+        return gave_nothing(which, exit_code, error);
+    if (exit_code != 0)
+        console_progress("warning: the %s command ended with exit code %d", which, exit_code);
     return rerunner->add_run(rerunner->context, &files, kind, number, error) ||
-           error_prefix(error, "%s", which);
+           error_prefix(error, "what the %s command wrote or printed", which);
 }
 
 /* The order within a pair alternates, so that a machine that warms up or cools down favours neither side. */
-static bool measure_round(Arena *arena, const Rerunner *rerunner, const Suspects *suspects, int number,
+static bool measure_round(Arena *arena, const Rerunner *rerunner, const Measurer *suspects, int number,
                           Error *error)
 {
     if (number == 0)
@@ -146,36 +158,18 @@ static bool can_gain(const Rerunner *rerunner, const Verdict *verdict)
            verdict->outcome == OUTCOME_PENDING;
 }
 
-static bool run_rounds(Arena *arena, const Rerunner *rerunner, const char *suspects_path, Verdict *verdict,
-                       Error *error)
+bool rerun_until_decided(Arena *arena, const Rerunner *rerunner, Verdict *verdict, Error *error)
 {
     /* Round 0 gives the run that was already made its partner. */
     int first = rerunner->base_command ? 0 : 1;
     int rounds = rerunner->command ? verdict->max_runs : 1;
-    for (int number = first; number < rounds; number++) {
-        if (!can_gain(rerunner, verdict))
-            break;
-        Suspects suspects;
-        if (!list_suspects(arena, rerunner, verdict, suspects_path, &suspects, error))
-            return false;
-        if (suspects.count == 0)
+    for (int number = first; number < rounds && can_gain(rerunner, verdict); number++) {
+        Measurer suspects = list_suspects(arena, rerunner, verdict);
+        if (suspects.suspect_count == 0)
             break;
         if (!measure_round(arena, rerunner, &suspects, number, error) ||
             !rerunner->judge(rerunner->context, verdict, error))
             return false;
     }
     return true;
-}
-
-bool rerun_until_decided(Arena *arena, const Rerunner *rerunner, Verdict *verdict, Error *error)
-{
-    if (!rerunner->command && !rerunner->base_command)
-        return true;
-    const char *folder;
-    if (!file_make_temporary_folder(arena, &folder, error))
-        return false;
-    bool ok = run_rounds(arena, rerunner, text_format(arena, "%s/suspects", folder), verdict, error);
-    Error ignored;
-    file_remove_tree(folder, &ignored);
-    return ok;
 }

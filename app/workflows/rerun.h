@@ -11,6 +11,17 @@
 #include "lib/core/verdict.h"
 
 typedef struct {
+    const char *const *command; /* an argv */
+    const char *folder;         /* to run in, or NULL */
+    Inputs inputs;
+    const Series *suspects;
+    size_t suspect_count;
+} Measurer;
+
+/* Runs the command once. `files` is empty if it gave no results. */
+bool rerun_measure(Arena *arena, const Measurer *measurer, InputFiles *files, int *exit_code, Error *error);
+
+typedef struct {
     const char *const *command;      /* an argv that measures the PR, or NULL */
     const char *const *base_command; /* one that measures its base, or NULL */
     Inputs inputs;

@@ -5,8 +5,9 @@
 #include "store/key.h"
 
 #define SPOOL_SUFFIX ".spool"
+#define EMBEDDED_SUFFIX ".embedded" SPOOL_SUFFIX
 
-bool spool_keep(Arena *arena, const char *folder, const Request *request, const char **path, Error *error)
+bool spool_keep(Arena *arena, const char *folder, const Request *request, bool is_for_embedded, const char **path, Error *error)
 {
     Timestamp now = timestamp_now();
     Request frozen = *request;
@@ -14,7 +15,7 @@ bool spool_keep(Arena *arena, const char *folder, const Request *request, const 
     Buffer envelope = buffer_new(arena);
     wire_write_envelope(&envelope, &frozen);
 
-    *path = text_format(arena, "%s/%018jd-%.8s" SPOOL_SUFFIX, folder, (intmax_t)now, key_random(arena));
+    *path = text_format(arena, "%s/%018jd-%.8s%s", folder, (intmax_t)now, key_random(arena), is_for_embedded ? EMBEDDED_SUFFIX : SPOOL_SUFFIX);
     return file_make_folder(arena, folder, error) && file_write(arena, *path, buffer_bytes(&envelope), error);
 }
 
@@ -35,4 +36,9 @@ bool spool_load(Arena *arena, const char *path, Request *request, Error *error)
     *request = (Request){0};
     Bytes envelope;
     return file_read(arena, path, &envelope, error) && wire_read_envelope(arena, envelope, request, error);
+}
+
+bool spool_is_for_embedded(const char *path)
+{
+    return text_ends_with(path, EMBEDDED_SUFFIX);
 }

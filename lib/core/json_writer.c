@@ -122,6 +122,14 @@ void json_write_raw(JsonWriter *json, const char *key, const char *text)
     buffer_add(json->out, text);
 }
 
+void json_write_raw_items(JsonWriter *json, const char *key, const Strings *items)
+{
+    json_begin_array(json, key);
+    for (size_t i = 0; i < items->count; i++)
+        json_write_raw(json, NULL, items->items[i]);
+    json_end_array(json);
+}
+
 void json_write_null(JsonWriter *json, const char *key)
 {
     json_write_raw(json, key, "null");

@@ -40,3 +40,4 @@ void json_write_numbers(JsonWriter *json, const char *key, const double *items, 
 
 /* `text` must already be JSON. */
 void json_write_raw(JsonWriter *json, const char *key, const char *text);
+void json_write_raw_items(JsonWriter *json, const char *key, const Strings *items);

@@ -15,6 +15,33 @@ FROM store.project
 WHERE NOT starts_with(session_user, 'benchgate_sql_')
    OR project.name IN (SELECT login.project FROM store.sql_login AS login WHERE login.role = session_user);
 
+-- The runs that are history. One that was imported under two branches counts once.
+CREATE OR REPLACE VIEW store.history_run AS
+SELECT run.id, run.project_id, run.commit, run.suite, run.testbeds, run.shape_key, run.measured_at
+FROM store.run
+WHERE run.kind = 'base' AND NOT run.is_withdrawn
+  AND NOT EXISTS (
+      SELECT FROM store.run AS twin
+      WHERE (twin.project_id, twin.kind, twin.commit, twin.measured_at, twin.content_key)
+          = (run.project_id, 'base', run.commit, run.measured_at, run.content_key)
+        AND twin.branch <> run.branch AND twin.id < run.id AND NOT twin.is_withdrawn
+  );
+
+-- Each stored series under the name that it has now.
+CREATE OR REPLACE VIEW store.named_series AS
+SELECT recorded.id,
+       recorded.project_id,
+       named.id AS current_id,
+       named.testbed,
+       named.benchmark,
+       named.params,
+       named.metric,
+       named.unit,
+       named.better,
+       named.is_fixed
+FROM store.series AS recorded
+JOIN store.series AS named ON named.id = COALESCE(recorded.renamed_to, recorded.id);
+
 CREATE OR REPLACE VIEW bench.series WITH (security_barrier) AS
 SELECT project.name AS project,
        series.testbed,
@@ -23,11 +50,13 @@ SELECT project.name AS project,
        series.metric,
        series.unit,
        series.better,
-       series.id AS series_id
+       series.id AS series_id,
+       series.renamed_to
 FROM store.series
 JOIN store.visible_project AS project ON project.id = series.project_id;
 
-COMMENT ON VIEW bench.series IS 'One row for each thing measured: testbed, benchmark, params and metric.';
+COMMENT ON VIEW bench.series IS 'One row for each thing measured: testbed, benchmark, params and metric. '
+                                'One that has renamed_to is shown under that series in the other views.';
 
 CREATE OR REPLACE VIEW bench.runs WITH (security_barrier) AS
 SELECT project.name AS project,
@@ -75,7 +104,7 @@ SELECT project.name AS project,
        result.value,
        result.samples,
        run.id AS run_id,
-       series.id AS series_id,
+       series.current_id AS series_id,
        run.kind,
        run.suite,
        result.steps,
@@ -85,7 +114,7 @@ SELECT project.name AS project,
 FROM store.visible_project AS project
 JOIN store.run ON run.project_id = project.id
 JOIN store.result ON result.run_id = run.id
-JOIN store.series ON series.id = result.series_id AND series.project_id = project.id
+JOIN store.named_series AS series ON series.id = result.series_id AND series.project_id = project.id
 LEFT JOIN store.commit ON commit.project_id = run.project_id AND commit.sha = run.commit
 WHERE NOT run.is_withdrawn;
 
@@ -113,7 +142,8 @@ SELECT project.name AS project,
        checked.program_version,
        checked.skipped_by,
        checked.skip_reason,
-       checked.id AS check_id
+       checked.id AS check_id,
+       (SELECT baseline.number FROM store.baseline WHERE baseline.id = checked.baseline_id) AS baseline
 FROM store.check AS checked
 JOIN store.visible_project AS project ON project.id = checked.project_id
 LEFT JOIN store.config ON config.id = checked.config_id
@@ -139,11 +169,11 @@ SELECT project.name AS project,
        result.points,
        result.reason,
        checked.id AS check_id,
-       series.id AS series_id
+       series.current_id AS series_id
 FROM store.check AS checked
 JOIN store.visible_project AS project ON project.id = checked.project_id
 JOIN store.check_result AS result ON result.check_id = checked.id
-JOIN store.series ON series.id = result.series_id;
+JOIN store.named_series AS series ON series.id = result.series_id;
 
 COMMENT ON VIEW bench.check_results IS 'One row for each series in each check. change and detectable are fractions.';
 

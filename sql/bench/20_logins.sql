@@ -6,7 +6,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format('GRANT USAGE ON SCHEMA bench TO %I', role);
     EXECUTE format('GRANT SELECT ON bench.series, bench.runs, bench.results, bench.checks, bench.check_results, '
-                   'bench.acceptances TO %I', role);
+                   'bench.acceptances, bench.baselines, bench.changes, bench.alerts TO %I', role);
 END
 $$;
 

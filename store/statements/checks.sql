@@ -6,8 +6,9 @@ ON CONFLICT (project_id, sha) DO UPDATE SET last_checked_at = excluded.last_chec
 -- name: insert_check
 INSERT INTO store.check (project_id, head_commit, is_of_base_runs, base_commit, base_branch, pr, verdict, exit_code,
                          notes, run_ids, history_run_ids, policy_source, config_id, proposed_config_id, max_runs,
-                         expected_suites, is_final, golden, engine_version, program_version, skipped_by, skip_reason)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
+                         expected_suites, is_final, golden, engine_version, program_version, skipped_by, skip_reason,
+                         baseline_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)
 RETURNING id;
 
 -- name: copy_check_results
@@ -16,15 +17,15 @@ FROM STDIN (FORMAT binary);
 
 -- name: standing_failures
 -- Each as the first check that failed on it gave it.
-SELECT DISTINCT ON (result.series_id)
+SELECT DISTINCT ON (series.current_id)
        series.testbed, series.benchmark, series.params::text, series.metric, series.unit, series.better,
        result.status, result.baseline, result.value, result.change, result.detectable, result.points, result.reason
 FROM store.check AS checked
 JOIN store.check_result AS result ON result.check_id = checked.id
-JOIN store.series ON series.id = result.series_id
+JOIN store.named_series AS series ON series.id = result.series_id
 WHERE checked.project_id = $1 AND checked.head_commit = $2 AND checked.is_of_base_runs = $3
   AND result.status IN ('regressed', 'failed')
-ORDER BY result.series_id, checked.id;
+ORDER BY series.current_id, checked.id;
 
 -- name: expectations_of_commit
 SELECT suite, is_final, NULL::text
@@ -57,7 +58,7 @@ SELECT series.testbed, series.benchmark, series.params::text, series.metric, ser
        result.status, result.baseline, result.value, result.change, result.detectable, result.points, result.reason
 FROM store.check AS checked
 JOIN store.check_result AS result ON result.check_id = checked.id
-JOIN store.series ON series.id = result.series_id
+JOIN store.named_series AS series ON series.id = result.series_id
 WHERE checked.project_id = $1 AND checked.id = $2 AND result.status IN ('regressed', 'failed', 'suspect', 'missing')
 ORDER BY result.series_id;
 

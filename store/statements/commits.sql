@@ -30,6 +30,35 @@ SET parent = COALESCE(stored.parent, excluded.parent),
     END,
     time_is_exact = stored.time_is_exact OR excluded.time_is_exact;
 
+-- name: spellings_of_commit
+-- The stored names that are this hash, a full hash that it abbreviates, or an abbreviation of this full one. An exact
+-- match comes first. Build numbers are hexadecimal too, so only a full hash is ever taken for a shorter name.
+WITH given AS (
+    SELECT ARRAY[$2::text, lower($2)] || ARRAY(SELECT left(lower($2), n) FROM generate_series(7, 16) AS n WHERE length($2) >= 40)
+               AS exact_or_shorter
+)
+SELECT sha
+FROM (
+    SELECT sha FROM store.commit WHERE project_id = $1 AND sha = ANY ((SELECT exact_or_shorter FROM given)::text[])
+    UNION
+    SELECT head_commit FROM store.run
+    WHERE project_id = $1 AND head_commit = ANY ((SELECT exact_or_shorter FROM given)::text[])
+    UNION
+    SELECT sha FROM store.commit WHERE project_id = $1 AND sha > lower($2) AND sha < lower($2) || 'g' AND length(sha) >= 40
+    UNION
+    SELECT head_commit FROM store.run
+    WHERE project_id = $1 AND head_commit > lower($2) AND head_commit < lower($2) || 'g' AND length(head_commit) >= 40
+) AS fitting
+ORDER BY sha = $2 DESC, sha = lower($2) DESC
+LIMIT 2;
+
+-- name: may_redirect
+-- Whether a run of this commit ($2) on this branch ($3) is the newest word of the project's busiest branch.
+SELECT NOT EXISTS (SELECT FROM store.commit WHERE project_id = $1 AND parent = $2)
+   AND NOT EXISTS (SELECT FROM store.run WHERE project_id = $1 AND kind = 'base' AND commit = $2)
+   AND $3::text IS NOT DISTINCT FROM (SELECT branch FROM store.run WHERE project_id = $1 AND kind = 'base'
+                                      GROUP BY branch ORDER BY count(*) DESC, min(id) LIMIT 1);
+
 -- name: insert_claim
 -- Keeps the ancestry only up to the parent of the last commit whose parent is not stored.
 INSERT INTO store.claim (run_id, ancestry, reaches_root, committed_at, merges)

@@ -37,3 +37,18 @@ FROM (
 ) AS shown
 ORDER BY id DESC
 LIMIT $3;
+
+-- name: page_of_baselines
+SELECT number, to_json(shown)::text
+FROM (
+    SELECT baseline.number,
+           (SELECT string_agg(pin.name, ', ' ORDER BY pin.name) FROM store.pin WHERE baseline_id = baseline.id) AS pinned,
+           baseline.branch, baseline.commit,
+           (SELECT count(*) FROM store.baseline_level WHERE baseline_id = baseline.id) AS series,
+           baseline.created_at
+    FROM store.baseline
+    JOIN store.project ON project.id = baseline.project_id
+    WHERE project.name = $1 AND baseline.number < $2::bigint
+) AS shown
+ORDER BY number DESC
+LIMIT $3;

@@ -8,9 +8,6 @@ INSERT INTO store.project (name) VALUES ($1) ON CONFLICT DO NOTHING;
 -- NO KEY leaves other runs free to refer to the row.
 SELECT FROM store.project WHERE id = $1 FOR NO KEY UPDATE;
 
--- name: list_projects
-SELECT name FROM store.project ORDER BY name LIMIT $1;
-
 -- name: insert_config
 INSERT INTO store.config (project_id, key, text) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
 
@@ -26,19 +23,18 @@ WHERE run.kind = 'base' AND NOT run.is_withdrawn
 ORDER BY ancestor.distance, run.id DESC
 LIMIT 1;
 
--- name: newest_config
-SELECT config.id, config.text, run.commit
-FROM store.run
-JOIN store.config ON config.id = run.config_id
-JOIN store.commit ON commit.project_id = run.project_id AND commit.sha = run.commit
-WHERE run.project_id = $1 AND run.kind = 'base' AND NOT run.is_withdrawn
-ORDER BY run.branch IS NOT DISTINCT FROM $2 DESC, commit.committed_at DESC, run.id DESC
-LIMIT 1;
+-- name: configs_of_commit
+SELECT text
+FROM store.config
+WHERE id IN (SELECT config_id FROM store.run WHERE project_id = $1 AND head_commit = $2
+             UNION
+             SELECT proposed_config_id FROM store.check WHERE project_id = $1 AND head_commit = $2)
+ORDER BY id;
 
--- name: config_of_runs
-SELECT config.id, config.text, run.commit
-FROM store.run
-JOIN store.config ON config.id = run.config_id
-WHERE run.project_id = $1 AND run.id = ANY ($2::bigint[])
-ORDER BY run.id DESC
-LIMIT 1;
+-- name: list_projects
+SELECT name
+FROM store.project
+WHERE EXISTS (SELECT FROM store.run WHERE project_id = project.id)
+   OR EXISTS (SELECT FROM store.token WHERE project_id = project.id)
+ORDER BY name
+LIMIT $1;

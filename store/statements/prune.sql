@@ -29,6 +29,13 @@ needed AS (
     SELECT unnest(run_ids || history_run_ids) AS id
     FROM store.check
     WHERE project_id = $1 AND head_commit IN (SELECT head_commit FROM kept)
+    UNION
+    -- A check can name a pinned baseline, or a branch's newest.
+    SELECT unnest(run_ids)
+    FROM store.baseline
+    WHERE project_id = $1
+      AND (id IN (SELECT baseline_id FROM store.pin)
+           OR id IN (SELECT max(id) FROM store.baseline WHERE project_id = $1 GROUP BY branch))
 ),
 base AS (
     -- A series with few points is judged by its samples, so the newest $4 runs that hold it keep them.

@@ -4,12 +4,12 @@ FROM unnest($2::uuid[]) WITH ORDINALITY AS wanted (key, position)
 JOIN store.series ON series.project_id = $1 AND series.key = wanted.key;
 
 -- name: upsert_series
--- One pass in key order, so that two uploads with overlapping series cannot deadlock. Only a base run ($9) changes
+-- One pass in key order, so that two uploads with overlapping series cannot deadlock. Only a row that fixes changes
 -- a stored series, and never its unit once that is fixed.
 INSERT INTO store.series AS stored (project_id, key, testbed, benchmark, params, metric, unit, better, is_fixed)
-SELECT $1, given.*, $9
-FROM unnest($2::uuid[], $3::text[], $4::text[], $5::jsonb[], $6::text[], $7::text[], $8::text[])
-     AS given (key, testbed, benchmark, params, metric, unit, better)
+SELECT $1, given.*
+FROM unnest($2::uuid[], $3::text[], $4::text[], $5::jsonb[], $6::text[], $7::text[], $8::text[], $9::boolean[])
+     AS given (key, testbed, benchmark, params, metric, unit, better, fixes)
 ORDER BY given.key
 ON CONFLICT (project_id, key) DO UPDATE
 SET unit = excluded.unit,
@@ -18,7 +18,7 @@ SET unit = excluded.unit,
 WHERE excluded.is_fixed AND (NOT stored.is_fixed OR (stored.unit = excluded.unit AND excluded.better <> 'none'));
 
 -- name: series_by_id
-SELECT id, is_fixed, testbed, benchmark, params::text, metric, unit, better
-FROM store.series
+SELECT id, current_id, is_fixed, testbed, benchmark, params::text, metric, unit, better
+FROM store.named_series
 WHERE project_id = $1 AND id = ANY ($2::bigint[])
 ORDER BY id;

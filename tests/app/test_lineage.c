@@ -87,6 +87,11 @@ static void no_base_means_the_newest_of_the_branch(void **state)
     assert_string_equal(trace(*state, "x@topic b a", (LineageStart){.branch = "topic"}), "|x");
 }
 
+static void an_old_commit_measured_late_is_not_the_tip(void **state)
+{
+    assert_string_equal(trace(*state, "b<a d<c c<b a<", (LineageStart){0}), "|dcba");
+}
+
 static void a_branch_commit_is_not_its_own_history(void **state)
 {
     assert_string_equal(trace(*state, "d c b a", (LineageStart){.commit = "c", .excludes_commit = true}),
@@ -111,6 +116,7 @@ int main(void)
         arena_test(an_unknown_base_is_bounded_by_its_time),
         arena_test(no_base_means_the_newest_of_the_branch),
         arena_test(a_branch_commit_is_not_its_own_history),
+        arena_test(an_old_commit_measured_late_is_not_the_tip),
         arena_test(a_cycle_of_parents_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

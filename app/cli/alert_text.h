@@ -1,0 +1,23 @@
+/* Alerts and moved series, from an operation's JSON, for people. */
+#pragma once
+
+#include "lib/codec/json.h"
+#include "lib/core/buffer.h"
+#include "lib/core/series.h"
+
+/* The members that name a series. */
+Series alert_text_series(Arena *arena, const cJSON *object);
+
+/* One line, such as "3 series got worse at 1a2b3c4", with no users' text but commits' and a testbed's names.
+ */
+const char *alert_text_headline(Arena *arena, const cJSON *alert);
+
+/* A table of objects that have a series, `before`, `after` and `change`; with their commits, if they have
+ * those. */
+void alert_text_write_moves(Buffer *out, const cJSON *moves, size_t most_rows);
+
+/* The headline, what moved, the notes and the next step, as plain text. */
+void alert_text_write(Buffer *out, const cJSON *alert);
+
+/* The items of a list of strings, which may be NULL. */
+Strings alert_text_strings(Arena *arena, const cJSON *list);

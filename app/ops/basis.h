@@ -1,0 +1,29 @@
+/* What a commit is judged against: the history before its base, or a baseline. */
+#pragma once
+
+#include "app/ops/lineage.h"
+#include "app/ops/operation.h"
+#include "app/ops/request_origin.h"
+#include "store/runs_read.h"
+
+typedef struct {
+    LineageStart start;
+    Lineage lineage;
+} Line;
+
+/* The commits before a PR's base, or before a branch's own commit. */
+bool basis_trace(const Call *call, const Provenance *provenance, Line *line, Error *error);
+
+/* The config that the nearest of those commits came with. */
+bool basis_config(const Call *call, const Provenance *provenance, StoredConfig *config, Error *error);
+
+typedef struct {
+    RunIds ids;
+    Runs runs;
+    int64_t baseline_id; /* 0 for live history */
+    Notes notes;         /* what was assumed in choosing it, and its age if that matters */
+} Basis;
+
+/* `against` is "history", "latest", or a baseline's name or number. */
+bool basis_load(const Call *call, const Line *line, const char *against, const RunIds *candidate, Basis *basis,
+                Error *error);

@@ -1,0 +1,17 @@
+/* A branch's stored history as a whole, for the operations that are about no one commit. */
+#pragma once
+
+#include "app/config/config.h"
+#include "app/ops/lineage.h"
+#include "app/ops/operation.h"
+#include "store/runs_read.h"
+
+typedef struct {
+    Lineage lineage;
+    StoredConfig stored; /* its newest */
+    RunIds runs;         /* oldest first */
+} Branch;
+
+/* The request's branch, with the runs of its newest `commits` measured commits. Fails if it has no history.
+ */
+bool branch_load(const Call *call, int commits, Branch *branch, Error *error);

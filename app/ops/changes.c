@@ -1,0 +1,73 @@
+#include "app/ops/branch.h"
+#include "app/ops/handlers.h"
+#include "app/ops/request_files.h"
+#include "lib/core/alert.h"
+#include "lib/core/run_file.h"
+#include "regress/steps.h"
+#include "store/timelines.h"
+
+enum {
+    MOST_COMMITS = 1000
+};
+
+static void write_change(JsonWriter *json, const Timeline *timeline, const Trace *trace, const Step *step)
+{
+    json_begin_object(json, NULL);
+    run_file_write_series(json, &trace->series);
+    json_write_string(json, "commit", timeline_run(timeline, trace, step->index)->origin.commit);
+    json_write_string(json, "previous_commit", timeline_run(timeline, trace, step->index - 1)->origin.commit);
+    json_write_number(json, "before", step->before);
+    json_write_number(json, "after", step->after);
+    json_write_number(json, "change", relative_change(step->before, step->after));
+    json_end_object(json);
+}
+
+/* NULL lets any name through. */
+static bool is_chosen(const char *wanted, const char *name)
+{
+    return !wanted || text_equal(wanted, name);
+}
+
+static void write_changes(Call *call, const Timeline *timeline, const char *testbed, const char *benchmark)
+{
+    JsonWriter json = json_writer_new(&call->response->body, 2);
+    json_begin_object(&json, NULL);
+    json_begin_array(&json, "changes");
+    for (const Trace *trace = timeline->traces; trace < timeline->traces + timeline->trace_count; trace++) {
+        if (!is_chosen(testbed, trace->series.testbed) || !is_chosen(benchmark, trace->series.benchmark))
+            continue;
+        Steps steps = steps_find(call->arena, trace->values, trace->count);
+        for (size_t i = 0; i < steps.count; i++)
+            write_change(&json, timeline, trace, &steps.items[i]);
+    }
+    json_end_array(&json);
+    json_end_document(&json);
+}
+
+bool op_changes_files(Call *call, Error *error)
+{
+    Config config;
+    ReadOptions options;
+    Runs history = {0};
+    if (!request_config(call->arena, call->request, &config, error) ||
+        !request_read_options(call->arena, call->request, &config, &options, error) ||
+        !request_read_each(call->arena, &call->request->files, &options, &history, &call->response->warnings,
+                           error))
+        return false;
+    Timeline timeline = timeline_from_runs(call->arena, &history);
+    write_changes(call, &timeline, NULL, NULL);
+    return true;
+}
+
+bool op_changes(Call *call, Error *error)
+{
+    const Arguments *arguments = &call->request->arguments;
+    Branch branch;
+    Timeline timeline;
+    if (!branch_load(call, MOST_COMMITS, &branch, error) ||
+        !timeline_load(&call->project, &branch.runs, &timeline, error))
+        return false;
+    write_changes(call, &timeline, arguments_text(arguments, "testbed"),
+                  arguments_text(arguments, "benchmark"));
+    return true;
+}

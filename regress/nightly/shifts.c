@@ -1,0 +1,201 @@
+/* Steps to a worse level become alerts: one for all the series that stepped at one commit, and each step once. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/core/context.h"
+#include "regress/nightly/survey.h"
+
+/* As values arrive, or in a noisier series, the same step may be placed this many of them away. */
+enum { PLACEMENT_SLACK = 3 };
+
+/* A value could belong to the other side of a step if it has gone this share of the way there. */
+static const double AMBIGUOUS_SHARE = 0.25;
+
+/* A merged PR's step may come out this many times the size that its check measured. */
+static const double ACCEPTED_MARGIN = 1.5;
+
+typedef struct {
+    const Trace *trace;
+    Step step;
+    const AcceptedStep *accepted; /* or NULL */
+} Shift;
+
+/* The places in a trace at which a step would lie within an alert's range of commits. */
+typedef struct {
+    size_t first;
+    size_t last;
+} Places;
+
+static bool find_places(const Survey *survey, const Trace *trace, const Alert *alert, Places *places)
+{
+    size_t newer;
+    size_t older;
+    if (alert->kind != ALERT_SHIFT || !survey_find_age(survey, alert->commit, &newer) ||
+        !survey_find_age(survey, alert->previous_commit, &older))
+        return false;
+    if (older == newer) {
+        places->first = survey_first_at_age(survey, trace, newer);
+        places->last = newer > 0 ? survey_first_at_age(survey, trace, newer - 1) : trace->count;
+    } else {
+        places->first = older > 0 ? survey_first_at_age(survey, trace, older - 1) : trace->count;
+        places->last = survey_first_at_age(survey, trace, newer);
+    }
+    return true;
+}
+
+static bool lies_near(const Survey *survey, const Shift *shift, const Alert *alert, Places *places)
+{
+    return find_places(survey, shift->trace, alert, places) && shift->step.index + PLACEMENT_SLACK >= places->first &&
+           shift->step.index <= places->last + PLACEMENT_SLACK;
+}
+
+/* Whether the step goes the same way as from `before` to `after`, and through the levels between them. */
+static bool crosses(const Step *step, double before, double after)
+{
+    double share = ((step->before + step->after) / 2 - before) / (after - before);
+    return (step->after > step->before) == (after > before) && share > 0 && share < 1;
+}
+
+static bool was_raised(const Survey *survey, const Shift *shift)
+{
+    const Timeline *timeline = survey->review->timeline;
+    Timestamp measured = timeline_run(timeline, shift->trace, shift->step.index)->origin.time;
+    for (const Mention *known = survey->mentions[shift->trace - timeline->traces]; known; known = known->next) {
+        const Alert *alert = &survey->alerts->items[known->alert];
+        if (!crosses(&shift->step, known->series.before, known->series.after) ||
+            (alert->state == ALERT_FIXED && measured > alert->closed_at))
+            continue;
+        Places places;
+        bool is_part_of_drift = alert->kind == ALERT_DRIFT && alert->state != ALERT_FIXED;
+        if (is_part_of_drift || lies_near(survey, shift, alert, &places))
+            return true;
+    }
+    return false;
+}
+
+static const AcceptedStep *find_acceptance(const Survey *survey, const Shift *shift, const Strings *accepted_names)
+{
+    const Review *review = survey->review;
+    const Step *step = &shift->step;
+    const char *name = series_name(survey->arena, &shift->trace->series);
+    /* A noisy step may be placed a little before the merge. */
+    size_t index = step->index + 1 < shift->trace->count ? step->index + 1 : step->index;
+    Timestamp measured = timeline_run(review->timeline, shift->trace, index)->origin.time;
+    for (size_t i = review->accepted_count; i-- > 0;) {
+        const AcceptedStep *accepted = &review->accepted[i];
+        double size = relative_change(step->before, step->after) / relative_change(accepted->baseline, accepted->value);
+        bool is_no_larger = !(size > ACCEPTED_MARGIN);
+        if (measured >= accepted->checked_at && is_no_larger && crosses(step, accepted->baseline, accepted->value) &&
+            text_equal(accepted_names->items[i], name))
+            return accepted;
+    }
+    return NULL;
+}
+
+/* Whether the step lies in the alert's range, or only values that could go either way keep it out. */
+static bool fits(const Survey *survey, const Shift *shift, const Alert *alert)
+{
+    Places places;
+    const Step *step = &shift->step;
+    if (!lies_near(survey, shift, alert, &places))
+        return false;
+    double size = step->after - step->before;
+    for (size_t i = step->index; i < places.first; i++) {
+        if ((step->after - shift->trace->values[i]) / size < AMBIGUOUS_SHARE)
+            return false;
+    }
+    for (size_t i = places.last; i < step->index; i++) {
+        if ((shift->trace->values[i] - step->before) / size < AMBIGUOUS_SHARE)
+            return false;
+    }
+    return true;
+}
+
+static bool can_join(const Survey *survey, const Shift *shift, AlertState state, size_t number)
+{
+    const Alert *alert = &survey->alerts->items[number];
+    const Mention *known = survey->mentions[shift->trace - survey->review->timeline->traces];
+    while (known && known->alert != number)
+        known = known->next;
+    return !known && alert->state == state && fits(survey, shift, alert);
+}
+
+static void note_context(Arena *arena, Alert *alert, const Run *before, const Run *after)
+{
+    static const char *const keys[] = {CONTEXT_DRIVER, CONTEXT_IMAGE, CONTEXT_CLOCK, CONTEXT_POWER_LIMIT};
+    if (text_equal(before->origin.commit, after->origin.commit))
+        notes_add(arena, &alert->notes, "it moved between two runs of one commit, so the cause is not in the code");
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        const char *old = pairs_get(&before->context, keys[i]);
+        const char *new = pairs_get(&after->context, keys[i]);
+        if (old && new && !text_equal(old, new))
+            notes_add(arena, &alert->notes, "%s changed from %s to %s", keys[i], old, new);
+    }
+}
+
+/* What was accepted on a PR is kept as an alert that is born accepted, so that it does not come back as drift. */
+static void place(Survey *survey, const Shift *shift)
+{
+    const Timeline *timeline = survey->review->timeline;
+    const Run *before = timeline_run(timeline, shift->trace, shift->step.index - 1);
+    const Run *after = timeline_run(timeline, shift->trace, shift->step.index);
+    AlertState state = shift->accepted ? ALERT_ACCEPTED : ALERT_OPEN;
+    Alerts *alerts = survey->alerts;
+    size_t number = 0;
+    while (number < alerts->count && !can_join(survey, shift, state, number))
+        number++;
+    if (number == alerts->count) {
+        Alert alert = {
+            .kind = ALERT_SHIFT,
+            .state = state,
+            .commit = after->origin.commit,
+            .previous_commit = before->origin.commit,
+            .accepted_by = shift->accepted ? shift->accepted->by : NULL,
+            .reason = shift->accepted ? shift->accepted->reason : NULL,
+            .opened_at = survey->review->now,
+        };
+        alerts_add(survey->arena, alerts, &alert);
+    }
+    note_context(survey->arena, &alerts->items[number], before, after);
+    survey_add_series(survey, number, shift->trace, shift->step.before, shift->step.after);
+}
+
+/* The largest steps are placed most surely, so they found the alerts that the others join. */
+static int compare_shifts(const void *left, const void *right)
+{
+    const Shift *a = left;
+    const Shift *b = right;
+    double a_size = fabs(relative_change(a->step.before, a->step.after));
+    double b_size = fabs(relative_change(b->step.before, b->step.after));
+    if (a_size != b_size)
+        return a_size > b_size ? -1 : 1;
+    if (a->trace != b->trace)
+        return a->trace < b->trace ? -1 : 1;
+    return (a->step.index > b->step.index) - (a->step.index < b->step.index);
+}
+
+void survey_shifts(Survey *survey)
+{
+    const Review *review = survey->review;
+    Strings accepted_names = {0};
+    for (size_t i = 0; i < review->accepted_count; i++)
+        strings_add(survey->arena, &accepted_names, series_name(survey->arena, &review->accepted[i].series));
+
+    Shift *shifts = arena_array(survey->arena, 0, sizeof *shifts);
+    size_t count = 0;
+    for (size_t i = 0; i < review->timeline->trace_count; i++) {
+        for (size_t j = 0; j < review->steps[i].count; j++) {
+            Shift shift = {.trace = &review->timeline->traces[i], .step = review->steps[i].items[j]};
+            const Step *step = &shift.step;
+            if (!survey_is_worse(survey, shift.trace, step->before, step->after) || was_raised(survey, &shift) ||
+                survey_has_recovered(survey, shift.trace, step->index, step->before, step->after))
+                continue;
+            shift.accepted = find_acceptance(survey, &shift, &accepted_names);
+            shifts = arena_grow(survey->arena, shifts, count + 1, sizeof *shifts);
+            shifts[count++] = shift;
+        }
+    }
+    qsort(shifts, count, sizeof *shifts, compare_shifts);
+    for (size_t i = 0; i < count; i++)
+        place(survey, &shifts[i]);
+}

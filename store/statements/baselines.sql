@@ -1,0 +1,71 @@
+-- name: insert_baseline
+INSERT INTO store.baseline (project_id, number, branch, commit, run_ids, key, config_id, engine_version)
+SELECT $1, COALESCE(max(number), 0) + 1, $2, $3, $4, $5, $6, $7
+FROM store.baseline
+WHERE project_id = $1
+RETURNING id, number, created_at;
+
+-- name: copy_levels
+COPY store.baseline_level (baseline_id, series_id, level, noise, detectable, points) FROM STDIN (FORMAT binary);
+
+-- name: newest_baseline
+SELECT id, number, commit, replace(key::text, '-', ''), created_at, run_ids
+FROM store.baseline
+WHERE project_id = $1 AND branch IS NOT DISTINCT FROM $2
+ORDER BY number DESC
+LIMIT 1;
+
+-- name: named_baseline
+SELECT id, number, commit, replace(key::text, '-', ''), created_at, run_ids
+FROM store.baseline
+WHERE project_id = $1
+  AND (number::text = $2 OR id = (SELECT baseline_id FROM store.pin WHERE project_id = $1 AND name = $2));
+
+-- name: drift_reference
+-- The branch's newest pinned baseline, else its oldest since $3, else its newest.
+SELECT id, number, commit, replace(key::text, '-', ''), created_at, run_ids
+FROM store.baseline
+WHERE project_id = $1 AND branch IS NOT DISTINCT FROM $2
+ORDER BY CASE WHEN id IN (SELECT baseline_id FROM store.pin) THEN number END DESC NULLS LAST,
+         CASE WHEN created_at >= $3 THEN number END NULLS LAST,
+         number DESC
+LIMIT 1;
+
+-- name: baseline_levels
+SELECT series.current_id, level.level, level.noise, level.detectable, level.points
+FROM store.baseline_level AS level
+JOIN store.named_series AS series ON series.id = level.series_id
+WHERE series.project_id = $1 AND level.baseline_id = $2
+ORDER BY series.current_id;
+
+-- name: pin_baseline
+-- Gives a row unless the name is another baseline's, and is not to be moved ($4).
+INSERT INTO store.pin AS pin (project_id, name, baseline_id)
+VALUES ($1, $2, $3)
+ON CONFLICT (project_id, name) DO UPDATE
+SET baseline_id = excluded.baseline_id
+WHERE $4 OR pin.baseline_id = excluded.baseline_id
+RETURNING baseline_id;
+
+-- name: delete_changes
+DELETE FROM store.change WHERE project_id = $1 AND branch IS NOT DISTINCT FROM $2;
+
+-- name: copy_changes
+COPY store.change (project_id, branch, series_id, run_id, previous_run_id, before, after) FROM STDIN (FORMAT binary);
+
+-- name: values_of_runs
+-- One row a run, which costs far less than one a result.
+SELECT wanted.position - 1, packed.series_ids, packed.numbers
+FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (id, position),
+LATERAL (
+    SELECT array_agg(series_id) AS series_ids, array_agg(value) AS numbers
+    FROM store.result
+    WHERE run_id = wanted.id AND value IS NOT NULL AND error IS NULL
+) AS packed
+ORDER BY wanted.position;
+
+-- name: series_of_project
+SELECT id, current_id, testbed, benchmark, params::text, metric, unit, better
+FROM store.named_series
+WHERE project_id = $1 AND is_fixed
+ORDER BY id;
