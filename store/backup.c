@@ -97,8 +97,12 @@ static bool check_backup(Arena *arena, const Store *store, const char *path, Err
     if (!run_program(arena, store, list, &contents, error))
         return error->kind == ERROR_INPUT ? error_hint(error, "give a file from 'benchgate db backup'")
                                           : false;
+
+    /* Reading it all finds a file that was cut short, before anything is dropped to make room for it. */
+    const char *read[] = {"pg_restore", "--file=/dev/null", path, NULL};
     if (strstr(contents.data, " TABLE DATA store migration "))
-        return true;
+        return run_program(arena, store, read, NULL, error) ||
+               error_hint(error, "the file is damaged; try another backup");
     error_set(error, ERROR_INPUT, "'%s' is not a backup of benchgate", path);
     return error_hint(error, "give a file from 'benchgate db backup'");
 }

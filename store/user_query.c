@@ -1,5 +1,8 @@
 #include "store/user_query.h"
 
+#include <string.h>
+
+#include "lib/core/number.h"
 #include "store/connection.h"
 #include "store/key.h"
 #include "store/query.h"
@@ -7,6 +10,8 @@
 enum {
     RESULT_LIMIT_BYTES = 256 * 1024 * 1024
 };
+
+static const char DECLARATION[] = "DECLARE answer NO SCROLL CURSOR FOR ";
 
 typedef struct {
     const char *role;
@@ -116,8 +121,7 @@ static Column describe_column(Arena *arena, const PGresult *result, int index)
     return column;
 }
 
-/* Returns about how many bytes the rows took. */
-static size_t add_rows(Arena *arena, const PGresult *result, Table *table)
+static void add_rows(Arena *arena, const PGresult *result, Table *table)
 {
     int column_count = PQnfields(result);
     if (!table->columns) {
@@ -126,16 +130,13 @@ static size_t add_rows(Arena *arena, const PGresult *result, Table *table)
         for (int column = 0; column < column_count; column++)
             table->columns[column] = describe_column(arena, result, column);
     }
-    size_t bytes = 1;
     for (int row = 0; row < PQntuples(result); row++, table->row_count++) {
         for (int column = 0; column < column_count; column++) {
             bool is_null = PQgetisnull(result, row, column);
             strings_add(arena, &table->cells,
                         is_null ? NULL : text_copy(arena, PQgetvalue(result, row, column)));
-            bytes += sizeof(char *) + (size_t)PQgetlength(result, row, column);
         }
     }
-    return bytes;
 }
 
 static bool describe_rejection(const Store *reader, const PGresult *result, Error *error)
@@ -151,27 +152,27 @@ static bool describe_rejection(const Store *reader, const PGresult *result, Erro
         hint = "'sql' can only read, and only the views of the schema 'bench'";
 
     error_set(error, ERROR_INPUT, "%s", PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
-    if (position)
-        error_prefix(error, "at character %s of the query", position);
-    return error_hint(error, "%s",
-                      text_or(hint, "give one statement; 'benchgate sql --help' lists the views"));
+    int64_t character;
+    if (position && number_parse_integer(position, &character))
+        error_prefix(error, "at character %jd of the query",
+                     (intmax_t)character - (intmax_t)strlen(DECLARATION));
+    return error_hint(error, "%s", text_or(hint, "give one SELECT; 'benchgate sql --help' lists the views"));
 }
 
 static bool take_rows(Arena *arena, const Store *reader, const PGresult *result, Table *table, size_t *bytes,
                       Error *error)
 {
-    ExecStatusType status = PQresultStatus(result);
-    if (status == PGRES_FATAL_ERROR)
+    if (PQresultStatus(result) != PGRES_SINGLE_TUPLE && PQresultStatus(result) != PGRES_TUPLES_OK)
         return describe_rejection(reader, result, error);
-    if (status != PGRES_SINGLE_TUPLE && status != PGRES_TUPLES_OK) {
-        error_set(error, ERROR_INPUT, "the statement is not a query");
-        return error_hint(error, "'sql' can only read: give one SELECT");
+    for (int column = 0; column < PQnfields(result) && PQntuples(result) > 0; column++)
+        *bytes += (size_t)PQgetlength(result, 0, column);
+    *bytes += sizeof(char *) * ((size_t)PQnfields(result) + 1);
+    if (*bytes > RESULT_LIMIT_BYTES) {
+        error_set(error, ERROR_LIMIT, "the result is over the limit of %d MiB", RESULT_LIMIT_BYTES >> 20);
+        return error_hint(error, "narrow the query, or add a LIMIT");
     }
-    *bytes += add_rows(arena, result, table);
-    if (*bytes <= RESULT_LIMIT_BYTES)
-        return true;
-    error_set(error, ERROR_LIMIT, "the result is over the limit of %d MiB", RESULT_LIMIT_BYTES >> 20);
-    return error_hint(error, "narrow the query, or add a LIMIT");
+    add_rows(arena, result, table);
+    return true;
 }
 
 static bool fetch_table(Arena *arena, Store *reader, const char *sql, int timeout_seconds, Table *table,
@@ -182,9 +183,15 @@ static bool fetch_table(Arena *arena, Store *reader, const char *sql, int timeou
     if (!store_run_script(arena, reader, "BEGIN READ ONLY", error) || !query_run(&begin, error))
         return false;
 
-    /* Unlike PQsendQuery, this takes only one statement. Rows come singly, so that their size can be bounded.
-     */
-    if (!PQsendQueryParams(reader->connection, sql, 0, NULL, NULL, NULL, NULL, 0))
+    /* A cursor takes only a query: no DO block that could outlast its time limit. This call takes one
+     * statement. */
+    const char *declaration = text_format(arena, "%s%s", DECLARATION, sql);
+    PGresult *declared = PQexecParams(reader->connection, declaration, 0, NULL, NULL, NULL, NULL, 0);
+    if (!store_take_result(arena, reader, declared, error))
+        return describe_rejection(reader, declared, error);
+
+    /* Rows come singly, so that their size can be bounded. */
+    if (!PQsendQueryParams(reader->connection, "FETCH ALL FROM answer", 0, NULL, NULL, NULL, NULL, 0))
         return store_describe_failure(reader, NULL, error);
     PQsetSingleRowMode(reader->connection);
 

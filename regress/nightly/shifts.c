@@ -1,4 +1,5 @@
-/* Steps to a worse level become alerts: one for all the series that stepped at one commit, and each step once. */
+/* Steps to a worse level become alerts: one for all the series that stepped at one commit, and each step
+ * once. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -6,10 +7,15 @@
 #include "regress/nightly/survey.h"
 
 /* As values arrive, or in a noisier series, the same step may be placed this many of them away. */
-enum { PLACEMENT_SLACK = 3 };
+enum {
+    PLACEMENT_SLACK = 5
+};
 
 /* A value could belong to the other side of a step if it has gone this share of the way there. */
 static const double AMBIGUOUS_SHARE = 0.25;
+
+/* A true step makes at least this share of its way between the two values on either side of it. */
+static const double SUDDEN_SHARE = 0.6;
 
 /* A merged PR's step may come out this many times the size that its check measured. */
 static const double ACCEPTED_MARGIN = 1.5;
@@ -45,7 +51,8 @@ static bool find_places(const Survey *survey, const Trace *trace, const Alert *a
 
 static bool lies_near(const Survey *survey, const Shift *shift, const Alert *alert, Places *places)
 {
-    return find_places(survey, shift->trace, alert, places) && shift->step.index + PLACEMENT_SLACK >= places->first &&
+    return find_places(survey, shift->trace, alert, places) &&
+           shift->step.index + PLACEMENT_SLACK >= places->first &&
            shift->step.index <= places->last + PLACEMENT_SLACK;
 }
 
@@ -60,7 +67,8 @@ static bool was_raised(const Survey *survey, const Shift *shift)
 {
     const Timeline *timeline = survey->review->timeline;
     Timestamp measured = timeline_run(timeline, shift->trace, shift->step.index)->origin.time;
-    for (const Mention *known = survey->mentions[shift->trace - timeline->traces]; known; known = known->next) {
+    for (const Mention *known = survey->mentions[shift->trace - timeline->traces]; known;
+         known = known->next) {
         const Alert *alert = &survey->alerts->items[known->alert];
         if (!crosses(&shift->step, known->series.before, known->series.after) ||
             (alert->state == ALERT_FIXED && measured > alert->closed_at))
@@ -73,7 +81,8 @@ static bool was_raised(const Survey *survey, const Shift *shift)
     return false;
 }
 
-static const AcceptedStep *find_acceptance(const Survey *survey, const Shift *shift, const Strings *accepted_names)
+static const AcceptedStep *find_acceptance(const Survey *survey, const Shift *shift,
+                                           const Strings *accepted_names)
 {
     const Review *review = survey->review;
     const Step *step = &shift->step;
@@ -83,10 +92,11 @@ static const AcceptedStep *find_acceptance(const Survey *survey, const Shift *sh
     Timestamp measured = timeline_run(review->timeline, shift->trace, index)->origin.time;
     for (size_t i = review->accepted_count; i-- > 0;) {
         const AcceptedStep *accepted = &review->accepted[i];
-        double size = relative_change(step->before, step->after) / relative_change(accepted->baseline, accepted->value);
+        double size =
+            relative_change(step->before, step->after) / relative_change(accepted->baseline, accepted->value);
         bool is_no_larger = !(size > ACCEPTED_MARGIN);
-        if (measured >= accepted->checked_at && is_no_larger && crosses(step, accepted->baseline, accepted->value) &&
-            text_equal(accepted_names->items[i], name))
+        if (measured >= accepted->checked_at && is_no_larger &&
+            crosses(step, accepted->baseline, accepted->value) && text_equal(accepted_names->items[i], name))
             return accepted;
     }
     return NULL;
@@ -124,7 +134,8 @@ static void note_context(Arena *arena, Alert *alert, const Run *before, const Ru
 {
     static const char *const keys[] = {CONTEXT_DRIVER, CONTEXT_IMAGE, CONTEXT_CLOCK, CONTEXT_POWER_LIMIT};
     if (text_equal(before->origin.commit, after->origin.commit))
-        notes_add(arena, &alert->notes, "it moved between two runs of one commit, so the cause is not in the code");
+        notes_add(arena, &alert->notes,
+                  "it moved between two runs of one commit, so the cause is not in the code");
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
         const char *old = pairs_get(&before->context, keys[i]);
         const char *new = pairs_get(&after->context, keys[i]);
@@ -133,7 +144,8 @@ static void note_context(Arena *arena, Alert *alert, const Run *before, const Ru
     }
 }
 
-/* What was accepted on a PR is kept as an alert that is born accepted, so that it does not come back as drift. */
+/* What was accepted on a PR is kept as an alert that is born accepted, so that it does not come back as
+ * drift. */
 static void place(Survey *survey, const Shift *shift)
 {
     const Timeline *timeline = survey->review->timeline;
@@ -158,6 +170,18 @@ static void place(Survey *survey, const Shift *shift)
     }
     note_context(survey->arena, &alerts->items[number], before, after);
     survey_add_series(survey, number, shift->trace, shift->step.before, shift->step.after);
+}
+
+/* A slope can pass for a step. No one commit is to blame for it, so it is left to be found as drift. */
+static bool is_slope(const Survey *survey, const Shift *shift)
+{
+    const Step *step = &shift->step;
+    const double *at = shift->trace->values + step->index;
+    if (!levels_find(&survey->review->reference, shift->trace->series_id) || step->index < 2 ||
+        step->index + 2 > shift->trace->count)
+        return false;
+    double jump = (at[0] + at[1] - at[-1] - at[-2]) / 2;
+    return jump / (step->after - step->before) < SUDDEN_SHARE;
 }
 
 /* The largest steps are placed most surely, so they found the alerts that the others join. */
@@ -187,7 +211,8 @@ void survey_shifts(Survey *survey)
         for (size_t j = 0; j < review->steps[i].count; j++) {
             Shift shift = {.trace = &review->timeline->traces[i], .step = review->steps[i].items[j]};
             const Step *step = &shift.step;
-            if (!survey_is_worse(survey, shift.trace, step->before, step->after) || was_raised(survey, &shift) ||
+            if (!survey_is_worse(survey, shift.trace, step->before, step->after) ||
+                is_slope(survey, &shift) || was_raised(survey, &shift) ||
                 survey_has_recovered(survey, shift.trace, step->index, step->before, step->after))
                 continue;
             shift.accepted = find_acceptance(survey, &shift, &accepted_names);

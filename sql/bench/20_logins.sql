@@ -36,3 +36,15 @@ BEGIN
     END LOOP;
 END
 $$;
+
+-- Any role may call this by default, and it writes to the WAL even in a read-only transaction. Only a superuser can
+-- take that away.
+DO $$
+DECLARE
+    emitter regprocedure;
+BEGIN
+    FOR emitter IN SELECT oid FROM pg_proc WHERE proname = 'pg_logical_emit_message' AND pg_has_role(proowner, 'USAGE') LOOP
+        EXECUTE format('REVOKE EXECUTE ON FUNCTION %s FROM PUBLIC', emitter);
+    END LOOP;
+END
+$$;

@@ -17,6 +17,7 @@ CALL store.provide_role($1, $2);
 -- name: begin_user_query
 -- Being a query, this also takes the snapshot after which the transaction can no longer be made writable.
 SELECT set_config('statement_timeout', $1, true),
+       set_config('cursor_tuple_fraction', '1', true),
        set_config('search_path', 'bench', true),
        set_config('TimeZone', 'UTC', true),
        set_config('DateStyle', 'ISO', true),

@@ -9,7 +9,7 @@ SELECT FROM store.checked_commit WHERE project_id = $1 AND last_checked_at < $2 
 WITH kept AS (
     SELECT head_commit FROM store.check WHERE project_id = $1 AND checked_at >= $2
     UNION
-    SELECT head_commit FROM store.run WHERE project_id = $1 AND kind <> 'base' AND measured_at >= $2
+    SELECT head_commit FROM store.run WHERE project_id = $1 AND kind <> 'base' AND received_at >= $2
     UNION
     SELECT head_commit
     FROM store.check

@@ -5,14 +5,15 @@ SET LOCAL jit = off;
 SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
 
 -- name: begin_migration
--- The lock's number spells "benchgat".
-SELECT pg_advisory_xact_lock(x'62656e6368676174'::bigint);
+-- Any role can hold an advisory lock, so that serves only until there is a table to lock. It spells "benchgat".
+SELECT pg_advisory_xact_lock(x'62656e6368676174'::bigint) WHERE to_regclass('store.migration') IS NULL;
 CREATE SCHEMA IF NOT EXISTS store;
 CREATE TABLE IF NOT EXISTS store.migration (
     version    integer PRIMARY KEY,
     name       text NOT NULL,
     applied_at timestamptz NOT NULL DEFAULT now()
 );
+LOCK TABLE store.migration IN EXCLUSIVE MODE;
 
 -- name: find_schema
 SELECT to_regclass('store.migration') IS NOT NULL,

@@ -141,3 +141,51 @@ def test_backtest_replays_the_stored_history(cli):
     stored = cli("backtest", "--json").json
     assert stored == cli("backtest", "history.csv", "--json").json
     assert "no history on 'release'" in cli("backtest", "--branch", "release", expect=2).stderr
+
+
+def test_an_abbreviated_hash_names_the_stored_commit(cli):
+    base, later, head = ("abc1234" + "0" * 33, "abc9876" + "0" * 33, "def5678" + "0" * 33)
+    for commit, parent, times in ((base, "c30", TIMES), (later, base[:7], SLOW)):
+        cli("ingest", cli.write_run("run.json", times), "--branch", "main", "--commit", commit, "--parent", parent)
+    verdict = check(cli, SLOW, "--pr", 7, "--commit", head, "--base-commit", "ABC1234", "--max-runs", 1, expect=1)
+    assert verdict["history_commit"] == base
+    assert check(cli, TIMES, "--commit", head[:7], expect=1)["commit"] == head
+
+
+def test_a_golden_file_cannot_pass_what_the_history_stops(cli):
+    golden = cli.write_run("golden.json", SLOW)
+    verdict = check(cli, SLOW, *PR, "--golden", golden, "--rerun", "cat golden.json", expect=1)
+    assert any("cannot loosen" in note for note in verdict["notes"])
+
+
+def test_a_prs_own_config_cannot_loosen_by_fewer_runs_or_by_reading_otherwise(cli):
+    cli.write("benchgate.yml", "version: 1\n")
+    cli("ingest", cli.write_run("run.json", TIMES), "--branch", "main", "--commit", "c31", "--parent", "c30")
+    cli.write("benchgate.yml", "testbed: another\npolicy: {max_runs: 1}\n")
+    barely = TIMES | {"copy": TIMES["copy"] * 1.011}
+    verdict = check(cli, barely, "--pr", 7, "--commit", "head", "--base-commit", "c31", expect=3)
+    assert statuses(verdict)["copy"] == "suspect"
+    assert any("changes `read` or `testbed`" in note for note in verdict["notes"])
+
+
+def test_a_stricter_config_binds_the_commits_later_checks(cli):
+    strict = cli.write("strict.yml", "policy: {on_missing: fail}\n")
+    check(cli, {"copy": 0.001}, *PR, "--config", strict, expect=1)
+    check(cli, {"copy": 0.001}, *PR, "--config", "/dev/null", "--job", 2, expect=1)
+
+
+def test_runs_are_judged_against_the_base_that_they_were_built_on(cli):
+    check(cli, SLOW, *PR, expect=3)
+    assert cli("check", "--commit", "head", "--base-commit", "c1", "--json", expect=3).json["base_commit"] == "c30"
+    assert "no results" in cli("check", "--commit", "head", "--branch", "topic", expect=2).stderr
+
+
+def test_a_csv_that_names_the_prs_commit_can_be_rerun(cli):
+    csv = cli.write("pr.csv", "commit,benchmark,metric,unit,better,value\nhead,copy,time,s,lower,0.0013\n")
+    verdict = cli("check", csv, "--pr", 7, "--base-commit", "c30", "--rerun", "touch pr.csv", "--json", expect=1).json
+    assert (verdict["commit"], verdict["runs"]) == ("head", 3)
+
+
+def test_the_first_check_of_a_branch_commit_exits_0(direct, project):
+    first = ["--project", f"new {project}", "--branch", "main", "--commit", "c1"]
+    assert check(direct, TIMES, *first, expect=0)["verdict"] == "no-baseline"

@@ -141,3 +141,46 @@ def test_real_history_is_stored_exactly_and_judges_prs(cli, shared):
     slower = check("slower", newest | {quiet["benchmark"]: newest[quiet["benchmark"]] * 1.3})
     assert slower["verdict"] == "fail"
     assert [name for name, status in statuses(slower).items() if status == "regressed"] == [quiet["benchmark"]]
+
+
+def test_a_history_that_gains_a_series_at_old_commits_doubles_no_point(cli):
+    points = steady_history(TIMES, 10)
+    cli("ingest", cli.write_history("history.csv", points), "--branch", "main")
+    wider = cli.write_history("history.csv", {commit: times | {"new": 1.0} for commit, times in points.items()})
+    assert [cli("ingest", wider, "--branch", "main", "--json").json["results"] for _ in range(2)] == [10, 0]
+
+
+def test_a_history_stored_under_two_branches_is_history_of_both_once(cli):
+    history = cli.write_history("history.csv", steady_history(TIMES, 10))
+    for branch in ("mian", "main"):
+        cli("ingest", history, "--branch", branch)
+    origin = ["--pr", 1, "--commit", "x", "--base-branch", "main"]
+    verdict = cli("check", cli.write_run("pr.json", TIMES), *origin, "--json").json
+    assert {series["points"] for series in verdict["series"]} == {10}
+
+
+def test_a_failed_result_says_nothing_of_a_unit(cli):
+    crashed = cli.write("crashed.json", '{"benchgate": 1, "results": [{"benchmark": "gemm", "metric": "time", "error": "oom"}]}')
+    cli("ingest", crashed, *ON_MAIN)
+    cli("ingest", cli.write_run("run.json", TIMES), "--branch", "main", "--commit", "c2")
+    assert "oom" in cli("check", crashed, "--pr", 1, "--commit", "x", expect=1).stdout
+    assert cli.rows("SELECT DISTINCT unit, better FROM bench.series") == [{"unit": "s", "better": "lower"}]
+
+
+def test_only_a_new_commit_of_the_main_branch_reverses_a_direction(cli):
+    cli("ingest", cli.write_history("history.csv", steady_history(TIMES, 5)), "--branch", "main")
+    reversed_run = cli.write_run("run.json", {"gemm": {"value": 0.002, "better": "higher"}})
+    for branch, commit, expected in (("topic", "t1", "lower"), ("main", "c3", "lower"), ("main", "c6", "higher")):
+        assert "another direction" in cli("ingest", reversed_run, "--branch", branch, "--commit", commit).stderr
+        assert cli.scalar("SELECT better FROM bench.series WHERE benchmark = 'gemm'") == expected
+
+
+def test_abbreviated_hashes_are_stored_in_full_where_git_knows_them(cli):
+    cli.git("init", "--initial-branch=main")
+    for _ in range(3):
+        cli.git("commit", "--allow-empty", "--message", "a change")
+    first, second, third = cli.git("rev-list", "--reverse", "HEAD").split()
+    cli("ingest", cli.write_history("history.csv", {first[:7]: TIMES, second[:9]: TIMES}), "--branch", "main")
+    cli("ingest", cli.write_run("run.json", TIMES), "--branch", "main", "--commit", third[:7], "--parent", "HEAD~1")
+    stored = cli.rows("SELECT commit, parent FROM bench.runs ORDER BY run_id")
+    assert [tuple(row.values()) for row in stored] == [(first, None), (second, first), (third, second)]

@@ -59,7 +59,8 @@ def test_every_acknowledged_run_survives_kills_and_crashes_once_and_whole(privat
         try:
             posts = pool.map(post, range(runs))
             for number, blow in enumerate(blows, 1):
-                wait_until(lambda due=number * runs // (len(blows) + 2): len(acknowledged) >= due)
+                due = number * runs // (len(blows) + 2)
+                wait_until(lambda due=due: len(acknowledged) >= due)
                 if blow == "kill":
                     server.kill()
                     server = Server(private, "--db", url, port=port)
@@ -116,6 +117,8 @@ def test_a_run_that_cannot_be_sent_is_spooled_and_sent_later(cut_off, remote, tm
     done = cut_off("check", *files, *origin, "--json", expect=2)
     assert done.stdout == "" and "benchgate ingest --spool" in done.stderr
     cut_off("ingest", "--spool", expect=2)
+    nowhere = cut_off.with_env(BENCHGATE_URL=None, BENCHGATE_DB=None)
+    assert "give --url or --db" in nowhere("ingest", "--spool", expect=2).stderr
     spool = tmp_path / ".local/share/benchgate/spool"
     assert len(list(spool.iterdir())) == 2
 

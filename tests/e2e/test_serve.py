@@ -113,6 +113,8 @@ def test_the_openapi_file_describes_the_server(direct, server, project, token, r
 
     direct("ingest", direct.write_history("history.csv", steady_history(TIMES, 40)), "--branch", "main")
     slow = direct.write_run("slow.json", TIMES | {"gemm": 0.006}).read_bytes()
+    alert = {"id": direct("baseline", "refresh", "--json").json["opened"][0]["alert_id"]}
+    first_run = {"id": direct.scalar("SELECT min(run_id) FROM bench.runs")}
     calls = {
         "ingest": (run, {"commit": "x", "pr": 1}),
         "check": (slow, {"commit": "y", "pr": 2}),
@@ -120,16 +122,22 @@ def test_the_openapi_file_describes_the_server(direct, server, project, token, r
         "sql": (b"SELECT 1", {}),
         "create_token": (None, {"scope": "read", "name": "brief"}),
         "revoke_token": (None, {"id": "brief"}),
+        "pin": (None, {"name": "v1"}),
+        "rename": (None, {"old": "copy", "new": "memcpy"}),
+        "withdraw_run": (None, first_run),
+        "restore_run": (None, first_run),
+        "accept_alert": (None, alert | {"reason": "the machine is retired"}),
+        "lease_notices": (None, {"channel": "issue"}),
+        "settle_notice": (None, alert | {"channel": "issue"}),
+        "bisection": (None, alert),
     }
     for path, methods in description["paths"].items():
         path = path.replace("{project}", project)
         for method, operation in methods.items():
             body, parameters = calls.get(operation["operationId"], (None, {}))
             assert set(parameters) <= {parameter["name"] for parameter in operation.get("parameters", [])}
-            for answer, key in (
-                (answer := server.request(method.upper(), path, token, body, **parameters), str(answer.status)),
-                (server.request("PUT", path, token), "default"),
-            ):
+            done = server.request(method.upper(), path, token, body, **parameters)
+            for answer, key in ((done, str(done.status)), (server.request("PUT", path, token), "default")):
                 content = operation["responses"][key].get("content")
                 if content:
                     schema = content["application/json"]["schema"] | {"components": description["components"]}

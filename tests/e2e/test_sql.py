@@ -65,6 +65,8 @@ def test_a_failing_cast_cannot_quote_another_project(cli):
         "DO $$ BEGIN COMMIT; SET TRANSACTION READ WRITE; CREATE TEMPORARY TABLE t (x int); END $$",
         "ALTER ROLE CURRENT_USER PASSWORD 'x'",
         "SELECT pg_read_file('PG_VERSION')",
+        "SELECT pg_logical_emit_message(false, 'x', 'y')",
+        "EXPLAIN ANALYZE SELECT * FROM bench.results",
         "COPY (SELECT 1) TO STDOUT",
         "",
     ],

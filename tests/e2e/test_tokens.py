@@ -22,6 +22,18 @@ LOWEST_SCOPE = {
     ("POST", "checks"): "pr",
     ("POST", "acceptances"): "write",
     ("POST", "directives"): "write",
+    ("POST", "changes"): "read",
+    ("GET", "baselines"): "read",
+    ("GET", "alerts"): "read",
+    ("POST", "baselines"): "write",
+    ("POST", "pins"): "write",
+    ("POST", "renames"): "write",
+    ("POST", "withdrawals"): "write",
+    ("DELETE", "withdrawals"): "write",
+    ("PATCH", "alerts"): "write",
+    ("POST", "notices"): "write",
+    ("PATCH", "notices"): "write",
+    ("POST", "bisections"): "write",
     ("GET", "tokens"): "admin",
     ("POST", "tokens"): "admin",
     ("DELETE", "tokens"): "admin",
@@ -56,19 +68,11 @@ def test_every_route_against_every_caller(direct, server, project, visibility):
     slow = direct.write_run("slow.json", TIMES | {"gemm": 0.006})
 
     def call(method, name, caller):
-        body, parameters = None, {}
-        if (method, name) in (("POST", "runs"), ("POST", "checks")):
-            body, parameters = slow.read_bytes(), {"pr": 1, "commit": f"by {caller}"}
-        elif name == "acceptances":
-            pr = 10 + list(tokens).index(caller)
-            direct("check", slow, "--pr", pr, "--commit", f"pr {pr}", expect=1)
-            parameters = {"pr": pr, "reason": "worth it"}
-        elif name == "sql":
-            body = b"SELECT 1"
-        elif name == "tokens" and method != "GET":
-            parameters = {"scope": "read"} if method == "POST" else {"id": "gone"}
+        is_upload = method == "POST" and name in ("runs", "checks")
+        body, parameters = (slow.read_bytes(), {"pr": 1, "commit": f"by {caller}"}) if is_upload else (None, {})
         status = server.request(method, route(project, name), tokens[caller], body, **parameters).status
-        return "allowed" if status in (200, 201) else status
+        # A call that gets as far as lacking a parameter, or a record, was let in.
+        return "allowed" if status in (200, 201, 400, 404) else status
 
     for (method, name), lowest in LOWEST_SCOPE.items():
         expected = {scope: "allowed" if SCOPES.index(scope) >= SCOPES.index(lowest) else 403 for scope in SCOPES}
@@ -155,3 +159,15 @@ def test_tokens_are_made_listed_and_revoked_and_stored_hashed(cli, server, datab
 @pytest.mark.parametrize("repo", ["noslash", "a/../../admin", "a/b?x=", "/a/b", "http://elsewhere/a/b"])
 def test_a_repository_setting_cannot_leave_its_place_in_a_url(direct, repo):
     assert "OWNER/NAME" in direct("project", "set", "--repo", repo, expect=2).stderr
+
+
+def test_a_pr_token_cannot_borrow_another_prs_acceptance(direct, server, project):
+    slow = direct.write_run("slow.json", TIMES | {"gemm": 0.006})
+    for pr in (1, 2):
+        direct("check", slow, "--pr", pr, "--commit", f"head{pr}", "--base-commit", "c40", expect=1)
+    direct("accept", "--pr", 1, "--reason", "worth it")
+    token = make_token(direct, "pr")
+    for claim in ({"pr": 1}, {"pr": 2, "base_commit": "zz", "ancestry": "zz,c40", "merge": "zz=1"}):
+        for body in (None, slow.read_bytes()):
+            answer = server.request("POST", route(project, "checks"), token, body, commit="head2", **claim)
+            assert answer.json["verdict"] == "fail"

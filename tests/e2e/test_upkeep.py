@@ -9,7 +9,7 @@ from serving import Server, make_token
 
 TIMES = {"gemm": 0.002, "copy": 0.001}
 SLOW = TIMES | {"gemm": 0.006}
-VIEWS = ["results", "runs", "series", "checks", "check_results", "acceptances"]
+VIEWS = ["results", "runs", "series", "checks", "check_results", "acceptances", "baselines", "alerts"]
 
 
 def everything(cli):
@@ -20,6 +20,7 @@ def test_a_restored_backup_gives_the_same_query_results(private, local, empty_da
     private("ingest", private.write_history("history.csv", steady_history(TIMES)), "--branch", "main")
     private("check", private.write_run("slow.json", SLOW), "--pr", 1, "--commit", "x", expect=1)
     private("accept", "--pr", 1, "--reason", "worth it")
+    private("baseline", "refresh")
     token, before = make_token(private, "write"), everything(private)
     private("db", "backup", "all.dump")
     assert stat.S_IMODE((tmp_path / "all.dump").stat().st_mode) == 0o600
@@ -54,9 +55,8 @@ def age_checks(database_url, project):
     def age():
         with psycopg.connect(database_url) as connection:
             own = "project_id = (SELECT id FROM store.project WHERE name = %s)"
-            connection.execute(
-                f"UPDATE store.check SET checked_at = checked_at - interval '1 year' WHERE {own}", [project]
-            )
+            for table, column in (("check", "checked_at"), ("run", "received_at")):
+                connection.execute(f"UPDATE store.{table} SET {column} = now() - interval '1 year' WHERE {own}", [project])
 
     return age
 
@@ -70,18 +70,17 @@ def test_pruning_counts_first_and_keeps_what_still_matters(cli, age_checks):
     ]
     cli("ingest", cli.write_run("history.json", {}, results=results), "--branch", "main")
 
-    def check(pr, commit, times, *flags):
-        origin = ["--pr", pr, "--commit", commit, "--base-commit", "c15", *flags]
+    def check(pr, commit, times):
+        origin = ["--pr", pr, "--commit", commit, "--base-commit", "c15"]
         cli("check", cli.write_run("pr.json", times), *origin, expect=None)
 
-    long_ago = ["--time", moment(100)]
-    check(1, "passed", TIMES, *long_ago)
-    check(2, "failed, then mended", SLOW, *long_ago)
-    check(2, "mended", TIMES, *long_ago)
-    check(3, "still failing", SLOW, *long_ago)
-    check(4, "accepted", SLOW, *long_ago)
+    check(1, "passed", TIMES)
+    check(2, "failed, then mended", SLOW)
+    check(2, "mended", TIMES)
+    check(3, "still failing", SLOW)
+    check(4, "accepted", SLOW)
     cli("accept", "--pr", 4, "--reason", "worth it")
-    check(5, "checked again", TIMES, *long_ago)
+    check(5, "checked again", TIMES)
     age_checks()
     check(5, "checked again", noisy(TIMES, 1))
     before = everything(cli)
