@@ -41,7 +41,7 @@ const Command COMMANDS[] = {
             "\n"
             "  benchgate ingest results.json\n"
             "  benchgate ingest history.csv --branch main --testbed h100\n"
-            "  benchgate ingest --spool\n",
+            "  benchgate ingest --spool --url https://bench.example.org\n",
     },
     {
         .name = "check",

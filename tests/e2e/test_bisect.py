@@ -8,7 +8,8 @@ import pytest
 
 CULPRIT = 42
 
-# Noise of 1.5% on a step of 12%, and a spike now and then. The seed counts the calls, so every test run is the same.
+# Noise of 1.5% on a step of 12%, and a spike in the third nightly and in one of bisect's runs.
+# The seed counts the calls, so every test run is the same.
 BENCH = """#!/usr/bin/python3 -S
 import json, os, random, sys, time
 if os.path.exists("broken"):
@@ -20,7 +21,7 @@ if count == int(os.environ.get("HANG_AT", 0)):
     print("hanging", file=sys.stderr, flush=True)
     time.sleep(300)
 random.seed(count)
-value = float(open("gemm").read()) * random.gauss(1, 0.015) * (1.15 if count % 9 == 0 else 1)
+value = float(open("gemm").read()) * random.gauss(1, 0.015) * (1.15 if count in (3, 20) else 1)
 results = [{"benchmark": "gemm", "metric": "time", "unit": "s", "better": "lower", "value": value}]
 print(json.dumps({"benchgate": 1, "results": results}))
 """

@@ -160,7 +160,9 @@ def test_a_history_stored_under_two_branches_is_history_of_both_once(cli):
 
 
 def test_a_failed_result_says_nothing_of_a_unit(cli):
-    crashed = cli.write("crashed.json", '{"benchgate": 1, "results": [{"benchmark": "gemm", "metric": "time", "error": "oom"}]}')
+    crashed = cli.write(
+        "crashed.json", '{"benchgate": 1, "results": [{"benchmark": "gemm", "metric": "time", "error": "oom"}]}'
+    )
     cli("ingest", crashed, *ON_MAIN)
     cli("ingest", cli.write_run("run.json", TIMES), "--branch", "main", "--commit", "c2")
     assert "oom" in cli("check", crashed, "--pr", 1, "--commit", "x", expect=1).stdout

@@ -56,7 +56,9 @@ def age_checks(database_url, project):
         with psycopg.connect(database_url) as connection:
             own = "project_id = (SELECT id FROM store.project WHERE name = %s)"
             for table, column in (("check", "checked_at"), ("run", "received_at")):
-                connection.execute(f"UPDATE store.{table} SET {column} = now() - interval '1 year' WHERE {own}", [project])
+                connection.execute(
+                    f"UPDATE store.{table} SET {column} = now() - interval '1 year' WHERE {own}", [project]
+                )
 
     return age
 
