@@ -80,4 +80,8 @@ if [[ -n $INPUT_RUN ]]; then
     fi
     sh -c "$INPUT_RUN"
 fi
+if [[ ${arguments[0]} == ingest && $INPUT_REFRESH == true ]]; then
+    "$program" "${arguments[@]}" "${extra[@]}" -- "${files[@]}"
+    exec "$program" baseline refresh --comment
+fi
 exec "$program" "${arguments[@]}" "${extra[@]}" -- "${files[@]}"

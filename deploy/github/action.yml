@@ -32,6 +32,9 @@ inputs:
   final:
     description: Set to true in a closing job, so that a suite or shard that never came fails the check.
     default: "false"
+  refresh:
+    description: Set to true in a nightly job, to refresh the baseline and open an issue for each alert.
+    default: "false"
   args:
     description: Further arguments for benchgate, one a line.
     default: ""
@@ -57,6 +60,7 @@ runs:
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_FINAL: ${{ inputs.final }}
+        INPUT_REFRESH: ${{ inputs.refresh }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
 

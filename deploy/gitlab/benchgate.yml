@@ -21,6 +21,9 @@
       if [ -z "${CI_MERGE_REQUEST_IID:-}" ]; then
         sh -c "$BENCHMARK_COMMAND"
         benchgate ingest -- "$BENCHMARK_RESULTS"
+        if [ "${CI_PIPELINE_SOURCE:-}" = schedule ]; then
+          benchgate baseline refresh --comment
+        fi
       elif benchgate check --json --patience 0 2>/dev/null | grep '"verdict": "skipped"' >/dev/null; then
         benchgate check --comment --junit benchgate.xml
       else

@@ -16,6 +16,7 @@ pytest_plugins = ["team_fixtures"]
 
 ACTION = ROOT / "deploy/github"
 SLOWER = {"gemm": TIMES["gemm"] * 1.1}
+NIGHTS_TO_SEE_A_SHIFT = 5
 MEASURE = "mkdir -p results && cp results.json results/ && echo >> measurements"
 
 
@@ -94,6 +95,30 @@ def test_the_gitlab_include_stores_a_push_and_judges_a_merge_request(team):
     assert (job.cwd / "benchgate.xml").exists()
     run_gitlab_job(job, ".benchgate-final", exit_code=1, BENCHMARK_SUITES="a,b")
     assert team.shows(head) == "fail"
+
+
+@on_hosts(*STAND_INS)
+def test_the_nightly_opens_one_issue_for_a_regression_on_main_and_closes_it_after_the_fix(team, host):
+    def night(times):
+        for _ in range(NIGHTS_TO_SEE_A_SHIFT - 1):
+            team.ingest("main", team.push("main", "main", times))
+        job = team.push_job("main", team.push("main", "main", times))
+        team.measure(job)
+        if host.kind == "github":
+            run_action(job.with_env(GITHUB_EVENT_NAME="schedule"), run=MEASURE, files="results", refresh="true")
+        else:
+            run_gitlab_job(job, ".benchgate", BENCHMARK_COMMAND=MEASURE, CI_PIPELINE_SOURCE="schedule")
+
+    team.cli("baseline", "refresh")
+    for path in ("/issues$", "/(comments|notes)$"):
+        host.fail("POST", path, lambda request: host.answer(request) and None)
+    night(SLOWER)
+    [issue] = host.issues()
+    assert issue.is_open and "gemm" in issue.body
+
+    night(TIMES)
+    assert host.issues() == [issue._replace(is_open=False)]
+    assert len(host.comments(issue.number)) == 1
 
 
 @on_hosts(*STAND_INS)

@@ -10,6 +10,7 @@ on:
 
 permissions:
   contents: read
+  issues: write
   pull-requests: read
 
 jobs:
@@ -21,5 +22,6 @@ jobs:
         with:
           run: ./bench.sh
           files: results
+          refresh: ${{ github.event_name == 'schedule' }}
           url: ${{ vars.BENCHGATE_URL }}
           token: ${{ secrets.BENCHGATE_WRITE_TOKEN }}
