@@ -197,11 +197,11 @@ def test_megatron_names_the_first_step_that_differs(local, example):
     golden = ["--golden", "golden_values_dev_dgx_h100.json", "--config", "benchgate.yml", "--json"]
     series = local("compare", "--to", "drifted.log", *golden, expect=1).json["series"]
     assert one(series, "lm loss")["reason"].startswith("step 10 is 10.55025 where the golden value is 10.54825")
-    assert one(series, "iteration-time")["status"] == "unchanged"
+    assert one(series, "elapsed time per iteration")["status"] == "unchanged"
 
     local.write("slow.log", (local.cwd / "same.log").read_text().replace("404.0", "430.0"))
     series = local("compare", "--to", "slow.log", *golden, expect=1).json["series"]
-    assert one(series, "iteration-time")["status"] == "regressed"
+    assert one(series, "elapsed time per iteration")["status"] == "regressed"
 
 
 def test_megatrons_old_golden_lists_count_from_the_first_iteration(local):
