@@ -121,6 +121,16 @@ static size_t count_above(const Signal *signal, size_t first, size_t end, double
     return above;
 }
 
+/* One spike in the old level does not make a series one that often has them, and must not hide a step. */
+static size_t without_lone_spike(size_t above, size_t count, size_t new_count)
+{
+    if (count < 2 * STEPS_SHORTEST_LEVEL || new_count <= STEPS_SHORTEST_LEVEL)
+        return above;
+    if (above == 1)
+        return 0;
+    return above == count - 1 ? count : above;
+}
+
 /*
  * Whether the side of the split tells which level a point is nearer to. This counts points and assumes
  * nothing of the noise, so it refutes a few slow runs in a row in a series that often has slow runs.
@@ -131,7 +141,8 @@ static bool separated(const Signal *signal, Split split, Levels levels)
     const double halfway = (levels.before + levels.after) / 2;
     const size_t left = far.at - far.first;
     const size_t right = far.end - far.at;
-    const size_t left_above = count_above(signal, far.first, far.at, halfway);
+    const size_t left_above =
+        without_lone_spike(count_above(signal, far.first, far.at, halfway), left, right);
     const size_t right_above = count_above(signal, far.at, far.end, halfway);
     const double mixed = entropy(left_above + right_above, left + right);
     const double statistic = 2 * (mixed - entropy(left_above, left) - entropy(right_above, right));

@@ -299,9 +299,18 @@ static void steps_are_ordered_apart_and_move_the_level(void **state)
     }
 }
 
+static void one_old_spike_does_not_hide_a_step_in_a_short_history(void **state)
+{
+    const double values[] = {100, 101, 115, 99, 100, 102, 99, 100, 101, 100, 112, 113, 111, 112, 114, 112};
+    const Steps steps = steps_find(*state, values, sizeof values / sizeof *values);
+    assert_int_equal(steps.count, 1);
+    assert_int_equal(steps.items[0].index, 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        arena_test(one_old_spike_does_not_hide_a_step_in_a_short_history),
         arena_test(a_small_step_after_a_threefold_one_is_found),
         arena_test(up_to_three_stray_points_are_not_a_change),
         arena_test(at_most_five_of_a_thousand_flat_series_get_a_step),
