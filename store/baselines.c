@@ -5,7 +5,9 @@
 bool baselines_add(const Project *project, const char *branch, Baseline *baseline, const Levels *levels,
                    int64_t config_id, int engine_version, Error *error)
 {
-    enum { COLUMNS = 6 };
+    enum {
+        COLUMNS = 6
+    };
     Query query = project_query(project, "insert_baseline");
     query_bind_text(&query, branch);
     query_bind_text(&query, baseline->commit);
@@ -94,7 +96,8 @@ bool baselines_levels(const Project *project, const Baseline *baseline, Levels *
     return true;
 }
 
-bool baselines_pin(const Project *project, const Baseline *baseline, const char *name, bool may_move, Error *error)
+bool baselines_pin(const Project *project, const Baseline *baseline, const char *name, bool may_move,
+                   Error *error)
 {
     Query query = project_query(project, "pin_baseline");
     query_bind_text(&query, name);
@@ -108,10 +111,12 @@ bool baselines_pin(const Project *project, const Baseline *baseline, const char 
     return error_hint(error, "choose another name, or give --move");
 }
 
-bool baselines_replace_changes(const Project *project, const char *branch, const StoredChange *changes, size_t count,
-                               Error *error)
+bool baselines_replace_changes(const Project *project, const char *branch, const StoredChange *changes,
+                               size_t count, Error *error)
 {
-    enum { COLUMNS = 7 };
+    enum {
+        COLUMNS = 7
+    };
     Copy copy = copy_new(project->arena);
     for (const StoredChange *change = changes; change < changes + count; change++) {
         copy_begin_row(&copy, COLUMNS);

@@ -1,4 +1,5 @@
-/* Baselines, which are numbered and never change; their pinned names; and the changes that a refresh found. */
+/* Baselines, which are numbered and never change; their pinned names; and the changes that a refresh found.
+ */
 #pragma once
 
 #include "lib/core/alert.h"
@@ -29,7 +30,8 @@ bool baselines_find_reference(const Project *project, const char *branch, Timest
 bool baselines_levels(const Project *project, const Baseline *baseline, Levels *levels, Error *error);
 
 /* Fails if the name is another baseline's, unless it may move. */
-bool baselines_pin(const Project *project, const Baseline *baseline, const char *name, bool may_move, Error *error);
+bool baselines_pin(const Project *project, const Baseline *baseline, const char *name, bool may_move,
+                   Error *error);
 
 typedef struct {
     int64_t series_id;
@@ -39,5 +41,5 @@ typedef struct {
     double after;
 } StoredChange;
 
-bool baselines_replace_changes(const Project *project, const char *branch, const StoredChange *changes, size_t count,
-                               Error *error);
+bool baselines_replace_changes(const Project *project, const char *branch, const StoredChange *changes,
+                               size_t count, Error *error);

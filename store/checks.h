@@ -51,8 +51,8 @@ bool checks_add(const Project *project, Verdict *verdict, const CheckGrounds *gr
 bool checks_standing_failures(const Project *project, const char *commit, bool of_base_runs,
                               Findings *findings, Error *error);
 
-bool checks_expectations(const Project *project, const char *commit, bool of_base_runs, Expectations *expected,
-                         Error *error);
+bool checks_expectations(const Project *project, const char *commit, bool of_base_runs,
+                         Expectations *expected, Error *error);
 
 /* The newest check of this PR and commit, before this time. Each of the three may be left out, as 0 or NULL.
  */

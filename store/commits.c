@@ -51,7 +51,9 @@ bool commits_record(const Project *project, const Runs *runs, const Ancestry *an
 
 bool commits_respell(const Project *project, const char **name, Error *error)
 {
-    enum { FEWEST_DIGITS = 7 };
+    enum {
+        FEWEST_DIGITS = 7
+    };
     size_t digits = strspn(*name, "0123456789abcdefABCDEF");
     if (digits < FEWEST_DIGITS || (*name)[digits])
         return true;

@@ -11,8 +11,8 @@ static const char **part_of(Series *series, const char *part)
     return text_equal(part, "metric") ? &series->metric : &series->benchmark;
 }
 
-static Query query_on_pairs(const Project *project, const char *name, const int64_t *old_ids, const int64_t *new_ids,
-                            size_t count)
+static Query query_on_pairs(const Project *project, const char *name, const int64_t *old_ids,
+                            const int64_t *new_ids, size_t count)
 {
     Query query = project_query(project, name);
     query_bind_integers(&query, old_ids, count);
@@ -27,7 +27,8 @@ static bool join_series(const Project *project, const int64_t *old_ids, const in
     if (!query_run(&clash, error))
         return false;
     if (query_next(&clash)) {
-        error_set(error, ERROR_CONFLICT, "a run of the commit '%s' has results under both names", query_string(&clash));
+        error_set(error, ERROR_CONFLICT, "a run of the commit '%s' has results under both names",
+                  query_string(&clash));
         return error_hint(error, "they are two things, not one that was renamed; or withdraw that run first");
     }
     Query rename = query_on_pairs(project, "rename_series", old_ids, new_ids, count);
@@ -45,7 +46,8 @@ bool corrections_rename(const Project *project, const char *part, const char *ol
         return false;
     *count = query.row_count;
     if (*count == 0) {
-        error_set(error, ERROR_NOT_FOUND, "the project '%s' has no history of a %s '%s'", project->name, part, old_name);
+        error_set(error, ERROR_NOT_FOUND, "the project '%s' has no history of a %s '%s'", project->name, part,
+                  old_name);
         return error_hint(error, "see: benchgate sql 'SELECT DISTINCT %s FROM bench.series'", part);
     }
 
@@ -65,7 +67,8 @@ bool corrections_rename(const Project *project, const char *part, const char *ol
     return join_series(project, old_ids, new_ids, *count, error);
 }
 
-bool corrections_withdraw(const Project *project, int64_t run_id, bool is_withdrawn, const char **commit, Error *error)
+bool corrections_withdraw(const Project *project, int64_t run_id, bool is_withdrawn, const char **commit,
+                          Error *error)
 {
     Query query = project_query(project, "withdraw_run");
     query_bind_integer(&query, run_id);

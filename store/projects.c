@@ -85,7 +85,8 @@ bool project_add_config(const Project *project, const char *text, int64_t *id, E
     return true;
 }
 
-bool project_nearest_config(const Project *project, const Strings *commits, StoredConfig *config, Error *error)
+bool project_nearest_config(const Project *project, const Strings *commits, StoredConfig *config,
+                            Error *error)
 {
     *config = (StoredConfig){0};
     Query query = project_query(project, "nearest_config");

@@ -31,7 +31,8 @@ bool runs_recent(const Project *project, const Strings *commits, int points, Run
     return fetch_ids(&query, ids, error);
 }
 
-bool runs_that_bear(const Project *project, const RunIds *offered, const RunIds *candidate, RunIds *ids, Error *error)
+bool runs_that_bear(const Project *project, const RunIds *offered, const RunIds *candidate, RunIds *ids,
+                    Error *error)
 {
     Query query = project_query(project, "runs_that_bear");
     query_bind_integers(&query, offered->items, offered->count);
@@ -58,7 +59,7 @@ typedef struct {
     const Project *project;
     const RunIds *ids;
     Result *results;
-    int64_t *series_ids; /* one for each result */
+    int64_t *series_ids;  /* one for each result */
     int64_t *current_ids; /* likewise, after renames */
     size_t result_count;
     Span *spans;

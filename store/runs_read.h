@@ -12,11 +12,13 @@ typedef struct {
 /* The runs reported on a commit, in order of arrival: its base runs, or all the others. */
 bool runs_of_commit(const Project *project, const char *commit, bool base_runs, RunIds *ids, Error *error);
 
-/* Enough of the base runs on `commits` (newest first) to give every series `points` of history. Oldest first. */
+/* Enough of the base runs on `commits` (newest first) to give every series `points` of history. Oldest first.
+ */
 bool runs_recent(const Project *project, const Strings *commits, int points, RunIds *ids, Error *error);
 
 /* Those of `offered`, in their order, that bear on the candidate's series and suites. */
-bool runs_that_bear(const Project *project, const RunIds *offered, const RunIds *candidate, RunIds *ids, Error *error);
+bool runs_that_bear(const Project *project, const RunIds *offered, const RunIds *candidate, RunIds *ids,
+                    Error *error);
 
 /* Every base run on the first `limit` of `commits` (newest first). Oldest first, as is a history. */
 bool runs_on_commits(const Project *project, const Strings *commits, int limit, RunIds *ids, Error *error);

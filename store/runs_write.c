@@ -73,7 +73,8 @@ static bool number_series(Writer *writer, size_t run_count, Error *error)
             size_t number = series_index_add(&index, &result->series);
             if (number == writer->series_count) {
                 writer->series = arena_grow(arena, writer->series, number + 1, sizeof *writer->series);
-                writer->series[writer->series_count++] = (StoredSeries){.series = result->series, .has_no_value = true};
+                writer->series[writer->series_count++] =
+                    (StoredSeries){.series = result->series, .has_no_value = true};
             }
             if (!isnan(result->value) && !learn_unit(arena, &writer->series[number], &result->series, error))
                 return false;
@@ -144,8 +145,8 @@ static bool find_earlier_upload(const Writer *writer, const Arrival *arrival, Er
         if (query_bool(&query))
             return true;
     }
-    error_set(error, ERROR_CONFLICT, "the run key '%s' belongs to a stored run with other results, or another origin",
-              arrival->key);
+    error_set(error, ERROR_CONFLICT,
+              "the run key '%s' belongs to a stored run with other results, or another origin", arrival->key);
     return error_hint(error, "give each run its own --run-key, or leave that flag out");
 }
 
@@ -211,7 +212,8 @@ static bool drop_stored_results(const Writer *writer, Arrival *arrival, Error *e
     Result *results = arena_array(arena, run->result_count, sizeof *results);
     size_t kept = 0;
     for (size_t i = 0; i < run->result_count; i++) {
-        if (is_stored(ids, values, count, writer->series[arrival->series_numbers[i]].id, run->results[i].value))
+        if (is_stored(ids, values, count, writer->series[arrival->series_numbers[i]].id,
+                      run->results[i].value))
             continue;
         arrival->series_numbers[kept] = arrival->series_numbers[i];
         results[kept++] = run->results[i];
@@ -221,7 +223,8 @@ static bool drop_stored_results(const Writer *writer, Arrival *arrival, Error *e
     return true;
 }
 
-static bool write_arrival(const Writer *writer, Arrival *arrival, Copy *results, Receipt *receipt, Error *error)
+static bool write_arrival(const Writer *writer, Arrival *arrival, Copy *results, Receipt *receipt,
+                          Error *error)
 {
     Run *run = arrival->run;
     if (writer->is_history && !drop_stored_results(writer, arrival, error))
@@ -267,7 +270,8 @@ bool runs_write(const Project *project, const Upload *upload, Receipt *receipt, 
         return false;
     if (upload->config && !project_add_config(project, upload->config, &writer.config_id, error))
         return false;
-    if (!series_find_or_add(project, writer.series, writer.series_count, is_base ? &runs.items[runs.count - 1].origin : NULL, warnings, error) ||
+    if (!series_find_or_add(project, writer.series, writer.series_count,
+                            is_base ? &runs.items[runs.count - 1].origin : NULL, warnings, error) ||
         !write_arrivals(&writer, runs.count, receipt, error))
         return false;
     return is_base || commits_record_claim(project, receipt->last_run_id, &upload->ancestry, error);

@@ -93,16 +93,20 @@ static bool weigh_directions(Intake *intake, Notes *warnings, Error *error)
             return false;
         intake->may_redirect = query_next(&query) && query_bool(&query);
     }
-    notes_add(arena, warnings, "this run gives %zu series another direction, such as '%s' (better: %s, was %s); %s",
-              reversed, series_name(arena, &intake->given[first].series), better_name(intake->given[first].series.better),
-              better_name(intake->stored[first].series.better),
-              intake->may_redirect ? "it applies from now on" : "only a new commit of the main branch can change that");
+    notes_add(
+        arena, warnings, "this run gives %zu series another direction, such as '%s' (better: %s, was %s); %s",
+        reversed, series_name(arena, &intake->given[first].series),
+        better_name(intake->given[first].series.better), better_name(intake->stored[first].series.better),
+        intake->may_redirect ? "it applies from now on"
+                             : "only a new commit of the main branch can change that");
     return true;
 }
 
 static bool write_series(const Intake *intake, bool *wrote, Error *error)
 {
-    enum { COLUMNS = 8 };
+    enum {
+        COLUMNS = 8
+    };
     Arena *arena = intake->project->arena;
     Strings columns[COLUMNS] = {0};
     for (size_t i = 0; i < intake->keys.count; i++) {
@@ -110,8 +114,14 @@ static bool write_series(const Intake *intake, bool *wrote, Error *error)
         if (intake->stored[i].id != 0 && !fixes(intake, i))
             continue;
         const char *row[COLUMNS] = {
-            intake->keys.items[i], series->testbed, series->benchmark, query_pairs_text(arena, &series->params),
-            series->metric, series->unit, better_name(series->better), fixes(intake, i) ? "true" : "false",
+            intake->keys.items[i],
+            series->testbed,
+            series->benchmark,
+            query_pairs_text(arena, &series->params),
+            series->metric,
+            series->unit,
+            better_name(series->better),
+            fixes(intake, i) ? "true" : "false",
         };
         for (size_t column = 0; column < COLUMNS; column++)
             strings_add(arena, &columns[column], row[column]);
@@ -133,8 +143,8 @@ bool series_unit_conflict(Arena *arena, const Series *stored, const char *unit, 
     return error_hint(error, "report it in that unit, or give the new measurement another metric name");
 }
 
-bool series_find_or_add(const Project *project, StoredSeries *items, size_t count, const Origin *base, Notes *warnings,
-                        Error *error)
+bool series_find_or_add(const Project *project, StoredSeries *items, size_t count, const Origin *base,
+                        Notes *warnings, Error *error)
 {
     Arena *arena = project->arena;
     const StoredSeries *given = arena_copy(arena, items, count, sizeof *items);
@@ -148,7 +158,8 @@ bool series_find_or_add(const Project *project, StoredSeries *items, size_t coun
     if (wrote && !find_by_keys(project, &intake.keys, items, error))
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (items[i].is_fixed && !given[i].has_no_value && !text_equal(items[i].series.unit, given[i].series.unit))
+        if (items[i].is_fixed && !given[i].has_no_value &&
+            !text_equal(items[i].series.unit, given[i].series.unit))
             return series_unit_conflict(arena, &items[i].series, given[i].series.unit, error);
     }
     return true;

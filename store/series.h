@@ -7,7 +7,7 @@
 
 typedef struct {
     Series series;
-    int64_t id; /* 0 if it is not stored */
+    int64_t id;         /* 0 if it is not stored */
     int64_t current_id; /* from series_load(): another id if it was renamed, and `series` is then that one */
     bool is_fixed;
     bool has_no_value; /* on the way in: a failure or a digest, which says nothing of unit or direction */
@@ -17,11 +17,12 @@ typedef struct {
 bool series_find(const Project *project, StoredSeries *items, size_t count, Error *error);
 
 /*
- * Likewise, adding those that are new. `base` is the origin of a base run, or NULL for a PR's. A direction that is set
- * changes only with a new commit of the project's busiest branch; another one gets a warning either way.
+ * Likewise, adding those that are new. `base` is the origin of a base run, or NULL for a PR's. A direction
+ * that is set changes only with a new commit of the project's busiest branch; another one gets a warning
+ * either way.
  */
-bool series_find_or_add(const Project *project, StoredSeries *items, size_t count, const Origin *base, Notes *warnings,
-                        Error *error);
+bool series_find_or_add(const Project *project, StoredSeries *items, size_t count, const Origin *base,
+                        Notes *warnings, Error *error);
 
 /* The series with these ids, which may repeat, sorted by id. */
 bool series_load(const Project *project, const int64_t *ids, size_t id_count, StoredSeries **items,

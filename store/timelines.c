@@ -5,7 +5,9 @@
 #include "store/series.h"
 
 /* Bounds the rows held at once. */
-enum { RUNS_AT_ONCE = 50 };
+enum {
+    RUNS_AT_ONCE = 50
+};
 
 /* Which trace takes a stored series' values. */
 typedef struct {
@@ -64,11 +66,13 @@ static void add_value(Arena *arena, const Outlet *outlet, size_t run, double val
         trace->values[trace->count - 1] = value;
 }
 
-static bool load_values(const Project *project, const Outlets *outlets, const RunIds *ids, size_t first, Error *error)
+static bool load_values(const Project *project, const Outlets *outlets, const RunIds *ids, size_t first,
+                        Error *error)
 {
     Arena *scratch = arena_new();
     Query query = query_new(scratch, project->store, "values_of_runs");
-    query_bind_integers(&query, ids->items + first, ids->count - first < RUNS_AT_ONCE ? ids->count - first : RUNS_AT_ONCE);
+    query_bind_integers(&query, ids->items + first,
+                        ids->count - first < RUNS_AT_ONCE ? ids->count - first : RUNS_AT_ONCE);
     bool ok = query_run(&query, error);
     while (ok && query_next(&query)) {
         size_t run = first + (size_t)query_integer(&query);
@@ -89,7 +93,8 @@ bool timeline_load(const Project *project, const RunIds *ids, Timeline *timeline
 {
     *timeline = (Timeline){0};
     Outlets outlets = {0};
-    if (!runs_load_origins(project, ids, &timeline->runs, error) || !load_series(project, timeline, &outlets, error))
+    if (!runs_load_origins(project, ids, &timeline->runs, error) ||
+        !load_series(project, timeline, &outlets, error))
         return false;
     if (timeline->runs.count != ids->count)
         return error_set(error, ERROR_INTERNAL, "a run of the history has gone");

@@ -27,8 +27,8 @@ static bool add_directives(Check *check, Error *error)
 
     Directives directives = {0};
     Error failure;
-    if (host_read_directives(arena, &shipment->host, origin->pr, base->policy.skip_label, &directives, &check->notes,
-                             &failure)) {
+    if (host_read_directives(arena, &shipment->host, origin->pr, base->policy.skip_label, &directives,
+                             &check->notes, &failure)) {
         arguments_set(arena, &check->request.arguments, "directives", directives_write(arena, &directives));
     } else {
         error_prefix(&failure, "cannot look for requests to skip or accept");
@@ -134,7 +134,8 @@ bool command_check_with(Invocation *invocation, const char *const *rerun_command
 
     const Receipt *receipt = &check.shipment.receipt;
     if (receipt->repeated_runs > 0 && receipt->stored_runs == 0)
-        console_progress("these very results were already stored, so they are not another run; to count them again, give --job");
+        console_progress("these very results were already stored, so they are not another run; to count them "
+                         "again, give --job");
 
     /* A rerun that fails is an error, but the verdict so far is still worth showing. */
     bool reran = rerun_until_decided(invocation->arena, &rerunner, &verdict, error);

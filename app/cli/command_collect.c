@@ -113,8 +113,10 @@ bool command_collect(Invocation *invocation, Error *error)
         console_printf("\n");
     if (!ships || invocation->line.wants_help)
         return run_collector(invocation, collector_argv(invocation, out), STREAM_INHERIT, error);
-    if (strings_contain(&invocation->line.passed_on, "--verify-only") || strings_contain(&invocation->line.passed_on, "--list")) {
-        error_set(error, ERROR_USAGE, "--verify-only and --list measure nothing, so there is nothing to store or judge");
+    if (strings_contain(&invocation->line.passed_on, "--verify-only") ||
+        strings_contain(&invocation->line.passed_on, "--list")) {
+        error_set(error, ERROR_USAGE,
+                  "--verify-only and --list measure nothing, so there is nothing to store or judge");
         return error_hint(error, "leave out --ingest and --check");
     }
 

@@ -71,9 +71,11 @@ static void confirm_merged_acceptances(const Shipment *shipment)
 
 static bool send_spooled_file(Invocation *invocation, const char *path, Receipt *receipt, Error *error)
 {
-    bool is_unnamed = invocation->client.database.home && !pairs_get(&invocation->environment, "BENCHGATE_HOME");
+    bool is_unnamed =
+        invocation->client.database.home && !pairs_get(&invocation->environment, "BENCHGATE_HOME");
     if (is_unnamed && !spool_is_for_embedded(path)) {
-        error_set(error, ERROR_USAGE, "%s was on its way to a server or a database, and none is named now", path);
+        error_set(error, ERROR_USAGE, "%s was on its way to a server or a database, and none is named now",
+                  path);
         return error_hint(error, "give --url or --db");
     }
     Request request;

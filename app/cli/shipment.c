@@ -69,7 +69,8 @@ bool shipment_begin(Invocation *invocation, bool is_check, Shipment *shipment, E
         return false;
     console_warnings(&detection.warnings);
     provenance->origin = detection.origin;
-    const GitCommit *parent = detection.parent ? git_commit(arena, invocation->surroundings.checkout, detection.parent) : NULL;
+    const GitCommit *parent =
+        detection.parent ? git_commit(arena, invocation->surroundings.checkout, detection.parent) : NULL;
     if (parent)
         arguments_set(arena, &invocation->line.arguments, "parent", parent->hash);
     take_ancestry(arena, &detection, &provenance->ancestry);
@@ -110,7 +111,8 @@ static bool keep_for_later(Shipment *shipment, Request request, Error *error)
     const char *path;
     request.arguments =
         arguments_for_request(invocation->arena, &request.arguments, operation_find("ingest")->options);
-    if (spool_keep(invocation->arena, invocation->spool_folder, &request, invocation->client.database.home != NULL, &path, error))
+    if (spool_keep(invocation->arena, invocation->spool_folder, &request,
+                   invocation->client.database.home != NULL, &path, error))
         return true;
     console_error(&shipment->outage);
     return error_prefix(error, "the run could not be spooled either");
@@ -144,7 +146,8 @@ static bool report_outage(const Shipment *shipment, Error *error)
         return true;
     *error = shipment->outage;
     return error_hint(error,
-                      "%s. The run is not stored, but spooled in '%s': 'benchgate ingest --spool', with the same --url or --db, sends it",
+                      "%s. The run is not stored, but spooled in '%s': 'benchgate ingest --spool', with the "
+                      "same --url or --db, sends it",
                       shipment->outage.hint, shipment->invocation->spool_folder);
 }
 
@@ -248,8 +251,8 @@ bool shipment_fetch_base_config(Shipment *shipment, const Config **config, Error
     return true;
 }
 
-static bool read_with(const Invocation *invocation, const Request *request, const Config *config, Reading *reading,
-                      Error *error)
+static bool read_with(const Invocation *invocation, const Request *request, const Config *config,
+                      Reading *reading, Error *error)
 {
     ReadOptions options;
     return request_read_options(invocation->arena, request, config, &options, error) &&
@@ -257,8 +260,9 @@ static bool read_with(const Invocation *invocation, const Request *request, cons
 }
 
 /*
- * A PR's files are read as its base reads them, or its own config could rename or rescale its results. Its own reads
- * them first, which finds a bad file before any connection is made, and serves if the base's cannot.
+ * A PR's files are read as its base reads them, or its own config could rename or rescale its results. Its
+ * own reads them first, which finds a bad file before any connection is made, and serves if the base's
+ * cannot.
  */
 static bool read_files(Shipment *shipment, const Request *request, Reading *reading, Error *error)
 {

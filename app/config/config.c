@@ -25,7 +25,8 @@ static void write_node(Buffer *out, const YamlNode *node)
 {
     if (!node)
         return;
-    buffer_format(out, "%s:%zu:%s(", text_or(node->key, ""), strlen(text_or(node->text, "")), text_or(node->text, ""));
+    buffer_format(out, "%s:%zu:%s(", text_or(node->key, ""), strlen(text_or(node->text, "")),
+                  text_or(node->text, ""));
     for (size_t i = 0; i < node->count; i++)
         write_node(out, &node->items[i]);
     buffer_add_char(out, ')');
@@ -51,8 +52,7 @@ static bool parse(Arena *arena, const char *text, Config *config, Error *error)
     if (!yaml_parse(arena, text_bytes(text), &root, error))
         return false;
     config->reading_text = describe_reading(arena, root);
-    return check_version(root, error) &&
-           yaml_check_keys(root, keys, sizeof keys / sizeof *keys, error) &&
+    return check_version(root, error) && yaml_check_keys(root, keys, sizeof keys / sizeof *keys, error) &&
            yaml_scalar(root, "project", &config->project, error) &&
            yaml_scalar(root, "testbed", &config->testbed, error) &&
            read_rules_read(arena, yaml_member(root, "read"), &config->rules, error) &&

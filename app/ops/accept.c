@@ -38,7 +38,9 @@ static bool require_findings(const Call *call, const CheckSummary *check, Error 
         return true;
     error_set(error, ERROR_CONFLICT, "the newest check of '%s' says '%s', and has no series to accept",
               commit_abbreviate(call->arena, check->commit), check->verdict);
-    return error_hint(error, "regressed, suspect, failed and missing series can be accepted; --commit names another commit");
+    return error_hint(
+        error,
+        "regressed, suspect, failed and missing series can be accepted; --commit names another commit");
 }
 
 bool op_accept(Call *call, Error *error)
@@ -57,7 +59,8 @@ bool op_accept(Call *call, Error *error)
         .origin.pr = check.pr,
     };
     call->response->has_created = true;
-    return checks_lock_commit(&call->project, check.commit, error) && acceptances_add(&call->project, &acceptance, NULL, error) &&
+    return checks_lock_commit(&call->project, check.commit, error) &&
+           acceptances_add(&call->project, &acceptance, NULL, error) &&
            judgement_give(call, &provenance, &(Waivers){0}, error);
 }
 

@@ -5,7 +5,9 @@
 #include "regress/judge.h"
 #include "store/baselines.h"
 
-enum { STALE_DAYS = 7 };
+enum {
+    STALE_DAYS = 7
+};
 
 bool basis_trace(const Call *call, const Provenance *provenance, Line *line, Error *error)
 {
@@ -16,7 +18,8 @@ bool basis_trace(const Call *call, const Provenance *provenance, Line *line, Err
         .branch = origin->base_branch,
         .claimed = provenance->ancestry,
     };
-    if (origin->kind == RUN_BASE && (!origin->base_commit || text_equal(origin->base_commit, origin->commit))) {
+    if (origin->kind == RUN_BASE &&
+        (!origin->base_commit || text_equal(origin->base_commit, origin->commit))) {
         line->start.commit = origin->commit;
         line->start.excludes_commit = true;
     }
@@ -58,19 +61,21 @@ static void explain_history(Arena *arena, const Line *line, Basis *basis)
 
     if (!start->commit) {
         notes_add(arena, &basis->notes,
-                  "no base commit is known, so the history is that of %s up to %s, its newest by commit time", branch,
-                  shown);
+                  "no base commit is known, so the history is that of %s up to %s, its newest by commit time",
+                  branch, shown);
         return;
     }
     if (!start->excludes_commit && !text_equal(newest, start->commit))
-        notes_add(arena, &basis->notes, "the base commit %s has no run to compare with; the history ends at %s",
+        notes_add(arena, &basis->notes,
+                  "the base commit %s has no run to compare with; the history ends at %s",
                   commit_abbreviate(arena, start->commit), shown);
     if (!strings_contain(&ancestors, basis->runs.items[0].origin.commit))
-        notes_add(arena, &basis->notes, "commits of %s whose ancestry is unknown were ordered by commit time", branch);
+        notes_add(arena, &basis->notes, "commits of %s whose ancestry is unknown were ordered by commit time",
+                  branch);
 }
 
-static bool offer_baseline(const Call *call, const Line *line, const char *name, RunIds *offered, Basis *basis,
-                           Error *error)
+static bool offer_baseline(const Call *call, const Line *line, const char *name, RunIds *offered,
+                           Basis *basis, Error *error)
 {
     Baseline baseline;
     bool is_latest = text_equal(name, "latest");
@@ -81,15 +86,18 @@ static bool offer_baseline(const Call *call, const Line *line, const char *name,
     *offered = baseline.runs;
     basis->baseline_id = baseline.id;
     if (baseline.id == 0)
-        notes_add(call->arena, &basis->notes, "there is no baseline yet; 'benchgate baseline refresh' makes one");
+        notes_add(call->arena, &basis->notes,
+                  "there is no baseline yet; 'benchgate baseline refresh' makes one");
     else
-        notes_add(call->arena, &basis->notes, "judged against baseline %" PRId64 " (%s), made %" PRId64 " days ago at %s",
-                  baseline.number, name, days_since(baseline.created_at), commit_abbreviate(call->arena, baseline.commit));
+        notes_add(call->arena, &basis->notes,
+                  "judged against baseline %" PRId64 " (%s), made %" PRId64 " days ago at %s",
+                  baseline.number, name, days_since(baseline.created_at),
+                  commit_abbreviate(call->arena, baseline.commit));
     return true;
 }
 
-bool basis_load(const Call *call, const Line *line, const char *against, const RunIds *candidate, Basis *basis,
-                Error *error)
+bool basis_load(const Call *call, const Line *line, const char *against, const RunIds *candidate,
+                Basis *basis, Error *error)
 {
     const Project *project = &call->project;
     bool is_live = text_equal(against, "history");
@@ -107,6 +115,7 @@ bool basis_load(const Call *call, const Line *line, const char *against, const R
         explain_history(call->arena, line, basis);
     int64_t age = days_since(basis->runs.items[basis->runs.count - 1].origin.time);
     if (age >= STALE_DAYS)
-        notes_add(call->arena, &basis->notes, "the newest run that this is compared with is %" PRId64 " days old", age);
+        notes_add(call->arena, &basis->notes,
+                  "the newest run that this is compared with is %" PRId64 " days old", age);
     return true;
 }

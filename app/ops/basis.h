@@ -25,5 +25,5 @@ typedef struct {
 } Basis;
 
 /* `against` is "history", "latest", or a baseline's name or number. */
-bool basis_load(const Call *call, const Line *line, const char *against, const RunIds *candidate, Basis *basis,
-                Error *error);
+bool basis_load(const Call *call, const Line *line, const char *against, const RunIds *candidate,
+                Basis *basis, Error *error);

@@ -16,7 +16,7 @@ bool op_check(Call *call, Error *error)
     Waivers waivers;
     Receipt receipt;
     return directives_gather(call, &provenance.origin, &waivers, error) &&
- checks_lock_commit(&call->project, provenance.origin.head_commit, error) &&
+           checks_lock_commit(&call->project, provenance.origin.head_commit, error) &&
            (call->request->files.count == 0 || upload_store(call, &provenance, &receipt, error)) &&
            judgement_give(call, &provenance, &waivers, error);
 }

@@ -6,7 +6,8 @@ bool op_config(Call *call, Error *error)
 {
     Provenance provenance;
     StoredConfig config;
-    if (!request_origin_resolve(call, true, &provenance, error) || !basis_config(call, &provenance, &config, error))
+    if (!request_origin_resolve(call, true, &provenance, error) ||
+        !basis_config(call, &provenance, &config, error))
         return false;
     JsonWriter json = json_writer_new(&call->response->body, 1);
     json_begin_object(&json, NULL);

@@ -26,7 +26,8 @@ typedef struct {
     Verdict verdict;
 } Opinion;
 
-/* Runs are judged against the base that the newest was built on, whatever a job that measured nothing says. */
+/* Runs are judged against the base that the newest was built on, whatever a job that measured nothing says.
+ */
 static bool gather_candidate(Judgement *judgement, Error *error)
 {
     const Project *project = &judgement->call->project;
@@ -110,7 +111,8 @@ static bool require_something_to_judge(Judgement *judgement, Error *error)
     return error_hint(error, "give its result files, or check --commit, --pr and --project");
 }
 
-/* A failure is waived on the PR that it was found in. Naming another PR must not borrow that one's waivers. */
+/* A failure is waived on the PR that it was found in. Naming another PR must not borrow that one's waivers.
+ */
 static void keep_to_own_pr(Judgement *judgement, Provenance *provenance)
 {
     const Evidence *evidence = &judgement->evidence;
@@ -120,29 +122,33 @@ static void keep_to_own_pr(Judgement *judgement, Provenance *provenance)
     provenance->origin.pr = first_pr;
     judgement->waivers.directives = (Directives){0};
     notes_add(judgement->call->arena, &judgement->notes,
-              "this commit first failed outside this PR; accept it with 'benchgate accept --commit', or push again");
+              "this commit first failed outside this PR; accept it with 'benchgate accept --commit', or push "
+              "again");
 }
 
-static bool judge_on(Judgement *judgement, const Policy *policy, const Run *golden, Opinion *opinion, Error *error)
+static bool judge_on(Judgement *judgement, const Policy *policy, const Run *golden, Opinion *opinion,
+                     Error *error)
 {
     const Call *call = judgement->call;
     Evidence evidence = judgement->evidence;
     Provenance provenance = judgement->provenance;
     keep_to_own_pr(judgement, &provenance);
-    if (!basis_load(call, &judgement->line, policy->against, &judgement->grounds.runs, &opinion->basis, error))
+    if (!basis_load(call, &judgement->line, policy->against, &judgement->grounds.runs, &opinion->basis,
+                    error))
         return false;
     evidence.history = opinion->basis.runs;
     evidence.policy = policy;
     evidence.golden = golden;
     evidence.is_first_use = !judgement->line.lineage.has_other_runs;
-    if (!waivers_apply(call, &provenance, &judgement->line.lineage, &judgement->waivers, &evidence, &judgement->notes,
-                       error))
+    if (!waivers_apply(call, &provenance, &judgement->line.lineage, &judgement->waivers, &evidence,
+                       &judgement->notes, error))
         return false;
     judge(call->arena, &evidence, &opinion->verdict);
     return true;
 }
 
-/* A golden file, fewer runs or another baseline must not let through what the base branch's own way would stop. */
+/* A golden file, fewer runs or another baseline must not let through what the base branch's own way would
+ * stop. */
 static bool form_opinion(Judgement *judgement, Opinion *opinion, Error *error)
 {
     const ChosenPolicy *chosen = &judgement->chosen;
@@ -163,7 +169,8 @@ static bool form_opinion(Judgement *judgement, Opinion *opinion, Error *error)
     if (objects && stricter->outcome < opinion->verdict.outcome) {
         *opinion = second;
         notes_add(judgement->call->arena, &judgement->notes,
-                  "this is the verdict by the base branch's policy; --golden, --against and fewer runs cannot loosen it");
+                  "this is the verdict by the base branch's policy; --golden, --against and fewer runs "
+                  "cannot loosen it");
     }
     return true;
 }
@@ -220,8 +227,8 @@ bool judgement_give(const Call *call, const Provenance *provenance, const Waiver
     Opinion opinion;
     if (!gather_candidate(&judgement, error) || !gather_expectations(&judgement, error) ||
         !basis_trace(call, &judgement.provenance, &judgement.line, error) ||
-        !policies_of_base(call, &judgement.line.lineage.commits, origin->head_commit, &judgement.chosen, &judgement.notes,
-                          error) ||
+        !policies_of_base(call, &judgement.line.lineage.commits, origin->head_commit, &judgement.chosen,
+                          &judgement.notes, error) ||
         !require_something_to_judge(&judgement, error) || !form_opinion(&judgement, &opinion, error))
         return false;
 

@@ -17,8 +17,8 @@ bool policies_of_request(const Call *call, const Config *config, ChosenPolicy *c
     return apply_parameters(call, &chosen->policy, error);
 }
 
-static bool apply_proposals(const Call *call, const char *commit, const StoredConfig *base, const Config *base_config,
-                            ChosenPolicy *chosen, Notes *notes, Error *error)
+static bool apply_proposals(const Call *call, const char *commit, const StoredConfig *base,
+                            const Config *base_config, ChosenPolicy *chosen, Notes *notes, Error *error)
 {
     Arena *arena = call->arena;
     const char *own_text = arguments_raw(&call->request->arguments, "config_text");
@@ -36,21 +36,24 @@ static bool apply_proposals(const Call *call, const char *commit, const StoredCo
             return false;
         policy_tighten(arena, &chosen->policy, &proposed.policy, notes);
         if (base->text && !text_equal(proposed.reading_text, base_config->reading_text))
-            notes_add(arena, notes, "this commit changes `read` or `testbed` in " CONFIG_FILE_NAME
-                                    "; that applies once it is merged, unless its results cannot be read without it");
+            notes_add(arena, notes,
+                      "this commit changes `read` or `testbed` in " CONFIG_FILE_NAME
+                      "; that applies once it is merged, unless its results cannot be read without it");
     }
     const char *newest = own_text || texts.count == 0 ? own_text : texts.items[texts.count - 1];
     return !newest || project_add_config(&call->project, newest, &chosen->proposed_config_id, error);
 }
 
-static bool apply_flags(const Call *call, bool base_has_config, ChosenPolicy *chosen, Notes *notes, Error *error)
+static bool apply_flags(const Call *call, bool base_has_config, ChosenPolicy *chosen, Notes *notes,
+                        Error *error)
 {
     Policy *policy = &chosen->policy;
     Policy asked = *policy;
     if (!apply_parameters(call, &asked, error))
         return false;
     if (asked.max_runs > policy->max_runs) {
-        notes_add(call->arena, notes, "--max-runs %d is ignored: the policy allows %d, and a flag can only tighten it",
+        notes_add(call->arena, notes,
+                  "--max-runs %d is ignored: the policy allows %d, and a flag can only tighten it",
                   asked.max_runs, policy->max_runs);
     } else if (arguments_text(&call->request->arguments, "max_runs")) {
         policy->max_runs = asked.max_runs;
@@ -69,7 +72,8 @@ bool policies_of_base(const Call *call, const Strings *ancestors, const char *co
         return false;
     *chosen = (ChosenPolicy){.source = "defaults"};
     if (!text_is_empty(base.text)) {
-        chosen->source = text_format(call->arena, "%s at %s", CONFIG_FILE_NAME, commit_abbreviate(call->arena, base.commit));
+        chosen->source = text_format(call->arena, "%s at %s", CONFIG_FILE_NAME,
+                                     commit_abbreviate(call->arena, base.commit));
         chosen->config_id = base.id;
     }
     Config config;

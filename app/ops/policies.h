@@ -11,8 +11,8 @@ typedef struct {
     int64_t proposed_config_id;
 
     /*
-     * Fewer runs, or another baseline, are stricter on some PRs and more lenient on others. These are what the base
-     * branch asks for, so that a check can also be made its way.
+     * Fewer runs, or another baseline, are stricter on some PRs and more lenient on others. These are what
+     * the base branch asks for, so that a check can also be made its way.
      */
     int base_max_runs;
     const char *base_against;
@@ -22,9 +22,9 @@ typedef struct {
 bool policies_of_request(const Call *call, const Config *config, ChosenPolicy *chosen, Error *error);
 
 /*
- * For a check: that of the nearest of `ancestors` whose run came with a config, else the defaults. The configs that
- * came with this request, and with the commit's runs and earlier checks, can only tighten it; `notes` say how they
- * differ. Where the branch has no config, the request's parameters choose in its place.
+ * For a check: that of the nearest of `ancestors` whose run came with a config, else the defaults. The
+ * configs that came with this request, and with the commit's runs and earlier checks, can only tighten it;
+ * `notes` say how they differ. Where the branch has no config, the request's parameters choose in its place.
  */
 bool policies_of_base(const Call *call, const Strings *ancestors, const char *commit, ChosenPolicy *chosen,
                       Notes *notes, Error *error);

@@ -6,7 +6,8 @@
 #include "lib/sys/git.h"
 
 /* A client with a checkout has read the file already. One with only curl gets the branch's stored config. */
-static bool choose_read_options(const Call *call, const Provenance *provenance, ReadOptions *options, Error *error)
+static bool choose_read_options(const Call *call, const Provenance *provenance, ReadOptions *options,
+                                Error *error)
 {
     const Request *request = call->request;
     bool is_verbatim = arguments_switch(&request->arguments, "verbatim");
@@ -30,11 +31,14 @@ static bool names_commit(const char *name, const char *commit)
 /* A PR's file may name that PR's commit, at several times: those are its reruns. */
 static bool check_own_commit(const Origin *origin, const char *commit, Error *error)
 {
-    if (origin->kind == RUN_BASE || names_commit(commit, origin->commit) || names_commit(commit, origin->head_commit))
+    if (origin->kind == RUN_BASE || names_commit(commit, origin->commit) ||
+        names_commit(commit, origin->head_commit))
         return true;
-    error_set(error, ERROR_INPUT, "the file holds results of the commit '%s', and a PR's run cannot add history", commit);
-    return error_hint(error, "if that is the PR's commit, give it as --commit; if the file is a branch's history, "
-                             "store it with 'ingest --branch NAME'");
+    error_set(error, ERROR_INPUT,
+              "the file holds results of the commit '%s', and a PR's run cannot add history", commit);
+    return error_hint(error,
+                      "if that is the PR's commit, give it as --commit; if the file is a branch's history, "
+                      "store it with 'ingest --branch NAME'");
 }
 
 static bool place_run(Arena *arena, Run *run, const Provenance *provenance, Error *error)
@@ -72,7 +76,8 @@ bool upload_store(Call *call, const Provenance *provenance, Receipt *receipt, Er
         return false;
     /* A file that only repeats the origin's commit is a run like any other, which another job may repeat. */
     const Origin *first = &reading.runs.items[0].origin;
-    bool is_one_run = reading.runs.count == 1 && first->time == 0 && first->commit && names_commit(first->commit, origin->commit);
+    bool is_one_run = reading.runs.count == 1 && first->time == 0 && first->commit &&
+                      names_commit(first->commit, origin->commit);
     for (size_t i = 0; i < reading.runs.count; i++) {
         if (!place_run(call->arena, &reading.runs.items[i], provenance, error))
             return false;

@@ -7,7 +7,8 @@
 #define SPOOL_SUFFIX ".spool"
 #define EMBEDDED_SUFFIX ".embedded" SPOOL_SUFFIX
 
-bool spool_keep(Arena *arena, const char *folder, const Request *request, bool is_for_embedded, const char **path, Error *error)
+bool spool_keep(Arena *arena, const char *folder, const Request *request, bool is_for_embedded,
+                const char **path, Error *error)
 {
     Timestamp now = timestamp_now();
     Request frozen = *request;
@@ -15,7 +16,8 @@ bool spool_keep(Arena *arena, const char *folder, const Request *request, bool i
     Buffer envelope = buffer_new(arena);
     wire_write_envelope(&envelope, &frozen);
 
-    *path = text_format(arena, "%s/%018jd-%.8s%s", folder, (intmax_t)now, key_random(arena), is_for_embedded ? EMBEDDED_SUFFIX : SPOOL_SUFFIX);
+    *path = text_format(arena, "%s/%018jd-%.8s%s", folder, (intmax_t)now, key_random(arena),
+                        is_for_embedded ? EMBEDDED_SUFFIX : SPOOL_SUFFIX);
     return file_make_folder(arena, folder, error) && file_write(arena, *path, buffer_bytes(&envelope), error);
 }
 

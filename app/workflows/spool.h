@@ -8,12 +8,14 @@
 #include "app/ops/operation.h"
 
 /* When this returns, the file is on disk. */
-bool spool_keep(Arena *arena, const char *folder, const Request *request, bool is_for_embedded, const char **path, Error *error);
+bool spool_keep(Arena *arena, const char *folder, const Request *request, bool is_for_embedded,
+                const char **path, Error *error);
 
 /* Adds the spooled files in a folder, oldest first. A folder that does not exist has none. */
 bool spool_list(Arena *arena, const char *folder, Strings *paths, Error *error);
 
 bool spool_load(Arena *arena, const char *path, Request *request, Error *error);
 
-/* Whether the run was on its way to the embedded database. Other addresses are not kept: they may hold secrets. */
+/* Whether the run was on its way to the embedded database. Other addresses are not kept: they may hold
+ * secrets. */
 bool spool_is_for_embedded(const char *path);

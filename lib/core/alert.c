@@ -3,8 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char *const KIND_NAMES[] = {[ALERT_SHIFT] = "shift", [ALERT_DRIFT] = "drift", [ALERT_SILENCE] = "silence"};
-static const char *const STATE_NAMES[] = {[ALERT_OPEN] = "open", [ALERT_ACCEPTED] = "accepted", [ALERT_FIXED] = "fixed"};
+static const char *const KIND_NAMES[] = {
+    [ALERT_SHIFT] = "shift", [ALERT_DRIFT] = "drift", [ALERT_SILENCE] = "silence"};
+static const char *const STATE_NAMES[] = {
+    [ALERT_OPEN] = "open", [ALERT_ACCEPTED] = "accepted", [ALERT_FIXED] = "fixed"};
 
 static int compare_with_level(const void *key, const void *item)
 {

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* With these two, each side of the answer is measured at least twice, so that one spike cannot name a commit. */
+/* With these two, each side of the answer is measured at least twice, so that one spike cannot name a commit.
+ */
 static const double CERTAINTY = 0.999;
 static const double STRONGEST_ODDS = 100;
 
@@ -25,7 +26,8 @@ static double *probabilities_of(Arena *arena, const Bisection *bisection)
     size_t count = bisection->commit_count;
     double *weights = arena_array(arena, count + 1, sizeof *weights);
     for (size_t i = 0; i < bisection->measurement_count; i++)
-        weights[bisection->measurements[i].commit] += evidence_of(bisection, bisection->measurements[i].value);
+        weights[bisection->measurements[i].commit] +=
+            evidence_of(bisection, bisection->measurements[i].value);
     double highest = 0;
     for (size_t k = count; k-- > 0;) {
         weights[k] += weights[k + 1];

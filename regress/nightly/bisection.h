@@ -1,6 +1,6 @@
 /*
- * Which commit of a range is the first bad one, from noisy measurements. Pure, and without state of its own, so an
- * interrupted search resumes from what was stored.
+ * Which commit of a range is the first bad one, from noisy measurements. Pure, and without state of its own,
+ * so an interrupted search resumes from what was stored.
  *
  * Every commit has a probability of being the first bad one, which each measurement shifts a little. The next
  * commit to measure is the one that splits that probability most evenly, even if it was measured before.
@@ -28,10 +28,11 @@ typedef struct {
 } Bisection;
 
 typedef enum {
-    BISECTION_MEASURE,      /* `first` is the commit to measure next */
-    BISECTION_FOUND,        /* the first bad commit is one of `first` to `last`, which differ only past unbuildable ones */
-    BISECTION_ALWAYS_BAD,   /* even the commit that was believed good is bad here */
-    BISECTION_NEVER_BAD,    /* even the one that was believed bad is good here */
+    BISECTION_MEASURE, /* `first` is the commit to measure next */
+    BISECTION_FOUND,   /* the first bad commit is one of `first` to `last`, which differ only past unbuildable
+                          ones */
+    BISECTION_ALWAYS_BAD, /* even the commit that was believed good is bad here */
+    BISECTION_NEVER_BAD,  /* even the one that was believed bad is good here */
 } BisectionOutcome;
 
 typedef struct {

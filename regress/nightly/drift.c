@@ -3,8 +3,11 @@
 
 #include "regress/nightly/survey.h"
 
-/* Every one of this many newest values must be over the limit. By then a sudden step has been found as one. */
-enum { DRIFT_POINTS = 8 };
+/* Every one of this many newest values must be over the limit. By then a sudden step has been found as one.
+ */
+enum {
+    DRIFT_POINTS = 8
+};
 
 static const double SMALLEST_DRIFT = 0.02;
 static const double NOISE_MULTIPLE = 3;
@@ -19,7 +22,8 @@ static bool came_after_reference(const Survey *survey, const Alert *alert)
     return alert->opened_at > survey->review->reference_time;
 }
 
-/* The reference, moved by what alerts have since accounted for. NaN while a drift alert is open on the series. */
+/* The reference, moved by what alerts have since accounted for. NaN while a drift alert is open on the
+ * series. */
 static double expected_level(const Survey *survey, size_t trace, double level)
 {
     for (const Mention *known = survey->mentions[trace]; known; known = known->next) {
@@ -55,7 +59,8 @@ void survey_drift(Survey *survey)
         if (!reference || isnan(expected) || trace->count < DRIFT_POINTS)
             continue;
         double current = survey_current_level(survey, trace);
-        if (!has_drifted(survey, trace, expected, reference->noise) || !survey_is_worse(survey, trace, expected, current))
+        if (!has_drifted(survey, trace, expected, reference->noise) ||
+            !survey_is_worse(survey, trace, expected, current))
             continue;
 
         if (number == survey->alerts->count) {

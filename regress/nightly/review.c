@@ -19,8 +19,8 @@ static bool has_recovered(const Survey *survey, const Alert *alert)
 {
     for (const AlertSeries *series = alert->series; series < alert->series + alert->series_count; series++) {
         const Trace *trace = survey_find_trace(survey, series->series_id);
-        if (!trace ||
-            !survey_has_recovered(survey, trace, last_of_alert(survey, trace, alert), series->before, series->after))
+        if (!trace || !survey_has_recovered(survey, trace, last_of_alert(survey, trace, alert),
+                                            series->before, series->after))
             return false;
     }
     return true;

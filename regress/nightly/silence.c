@@ -3,7 +3,11 @@
 #include "regress/nightly/survey.h"
 
 /* Fewer runs than this show no rhythm: the testbed may have been tried once. */
-enum { FEWEST_RUNS = 5, RHYTHM_RUNS = 100, USUAL_GAPS_MISSED = 3 };
+enum {
+    FEWEST_RUNS = 5,
+    RHYTHM_RUNS = 100,
+    USUAL_GAPS_MISSED = 3
+};
 
 /* Longer than a weekend. */
 static const double SHORTEST_SILENCE = 3.0 * 24 * 3600 * TIMESTAMP_SECOND;
@@ -45,14 +49,16 @@ static void look_at_testbed(Survey *survey, const Trace *trace)
     const Origin *last = &timeline_run(review->timeline, trace, trace->count - 1)->origin;
     bool is_silent = (double)(review->now - last->time) > longest_silence(survey, trace);
     bool is_known = false;
-    for (Alert *alert = survey->alerts->items; alert < survey->alerts->items + survey->alerts->count; alert++) {
+    for (Alert *alert = survey->alerts->items; alert < survey->alerts->items + survey->alerts->count;
+         alert++) {
         if (alert->kind != ALERT_SILENCE || !text_equal(alert->testbed, trace->series.testbed))
             continue;
         if (alert->state == ALERT_OPEN && !is_silent) {
             alert->state = ALERT_FIXED;
             alert->closed_at = review->now;
         }
-        is_known |= alert->state == ALERT_OPEN || (alert->state == ALERT_ACCEPTED && alert->opened_at > last->time);
+        is_known |=
+            alert->state == ALERT_OPEN || (alert->state == ALERT_ACCEPTED && alert->opened_at > last->time);
     }
     if (!is_silent || is_known || trace->count < FEWEST_RUNS)
         return;
@@ -62,7 +68,8 @@ static void look_at_testbed(Survey *survey, const Trace *trace)
         .testbed = trace->series.testbed,
         .opened_at = review->now,
     };
-    notes_add(survey->arena, &alert.notes, "its last run was on %.10s", timestamp_format(survey->arena, last->time));
+    notes_add(survey->arena, &alert.notes, "its last run was on %.10s",
+              timestamp_format(survey->arena, last->time));
     alerts_add(survey->arena, survey->alerts, &alert);
 }
 

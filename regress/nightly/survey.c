@@ -6,7 +6,9 @@
 #include "lib/core/number.h"
 
 /* Three of them must agree, so that two lucky nights do not close an alert. */
-enum { CURRENT_POINTS = 5 };
+enum {
+    CURRENT_POINTS = 5
+};
 
 /* A series counts as recovered when no more than this share of its step is left. */
 static const double SHARE_LEFT = 0.25;
@@ -62,7 +64,9 @@ const Trace *survey_find_trace(const Survey *survey, int64_t series_id)
 /* From the differences between neighbours, which the steps themselves hardly disturb. */
 static double noise_of(Arena *arena, const Trace *trace)
 {
-    enum { NOISE_POINTS = 100 };
+    enum {
+        NOISE_POINTS = 100
+    };
     static const double MEDIAN_DIFFERENCE_IN_SIGMAS = 0.954;
     double differences[NOISE_POINTS];
     size_t count = 0;
@@ -82,7 +86,8 @@ bool survey_is_worse(const Survey *survey, const Trace *trace, double before, do
 {
     PolicyLimits limits = policy_for_series(survey->review->policy, &trace->series).limits;
     Better better = trace->series.better;
-    bool is_wrong_way = (better == BETTER_LOWER && after > before) || (better == BETTER_HIGHER && after < before);
+    bool is_wrong_way =
+        (better == BETTER_LOWER && after > before) || (better == BETTER_HIGHER && after < before);
     bool is_too_small = fabs(relative_change(before, after)) < limits.min_effect;
     return limits.ignore != POLICY_YES && !is_too_small && (is_wrong_way || limits.two_sided == POLICY_YES);
 }

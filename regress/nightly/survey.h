@@ -34,7 +34,8 @@ bool survey_is_worse(const Survey *survey, const Trace *trace, double before, do
 double survey_current_level(const Survey *survey, const Trace *trace);
 
 /* Whether the series has come most of the way back, now or at any step after `index`. */
-bool survey_has_recovered(const Survey *survey, const Trace *trace, size_t index, double before, double after);
+bool survey_has_recovered(const Survey *survey, const Trace *trace, size_t index, double before,
+                          double after);
 
 /* The first of a trace's values whose commit is this old or newer; its count if there is none. */
 size_t survey_first_at_age(const Survey *survey, const Trace *trace, size_t age);
