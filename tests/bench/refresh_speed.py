@@ -24,7 +24,8 @@ INSERT INTO store.run (project_id, kind, key, content_key, shape_key, commit, he
 SELECT 1, kind, n, gen_random_uuid(), shape_key, 'c' || n, 'c' || n, branch, 0, now(), context, testbeds, result_count
 FROM store.run, generate_series(2, :commits) AS n ORDER BY n;
 INSERT INTO store.result (run_id, series_id, value)
-SELECT n, series_id, (1 + 0.02 * (random() + random() - 1)) * (1 + 0.1 * (series_id % 100 = 0 AND n > :commits / 2)::int)
+SELECT n, series_id,
+       (1 + 0.02 * (random() + random() - 1)) * (1 + 0.1 * (series_id % 100 = 0 AND n > :commits / 2)::int)
 FROM generate_series(2, :commits) AS n, store.result ORDER BY n, series_id;
 VACUUM ANALYZE;
 """
