@@ -66,6 +66,7 @@ static bool number_series(Writer *writer, size_t run_count, Error *error)
 {
     Arena *arena = writer->project->arena;
     SeriesIndex index = series_index_new(arena);
+    writer->series = arena_array(arena, 0, sizeof *writer->series);
     for (Arrival *arrival = writer->arrivals; arrival < writer->arrivals + run_count; arrival++) {
         arrival->series_numbers = arena_array(arena, arrival->run->result_count, sizeof(size_t));
         for (size_t i = 0; i < arrival->run->result_count; i++) {

@@ -3,5 +3,6 @@
 
 #include "app/http/service.h"
 
-/* For pthread_create(), with a Service that has a host. It returns once the service is draining. */
-void *courier_run(void *service);
+/* For pthread_create(), whose argument is a Service that has a host. It returns once the service is draining.
+ */
+void *courier_run(void *argument);

@@ -3,10 +3,10 @@
 
 #include <microhttpd.h>
 
-/* `service` is a Service. */
+/* The first argument is a Service. */
 enum MHD_Result exchange_handle(void *service, struct MHD_Connection *connection, const char *path,
                                 const char *method, const char *version, const char *upload,
                                 size_t *upload_size, void **state);
 
-void exchange_complete(void *service, struct MHD_Connection *connection, void **state,
+void exchange_complete(void *closure, struct MHD_Connection *connection, void **state,
                        enum MHD_RequestTerminationCode code);

@@ -46,7 +46,7 @@ static bool require_findings(const Call *call, const CheckSummary *check, Error 
 bool op_accept(Call *call, Error *error)
 {
     StoredAcceptance acceptance = {0};
-    CheckSummary check;
+    CheckSummary check = {0};
     if (!call_acceptor(call, &acceptance.by, &acceptance.reason, error) || !find_check(call, &check, error) ||
         !require_findings(call, &check, error))
         return false;

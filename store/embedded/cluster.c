@@ -209,7 +209,7 @@ static bool start_and_connect(const Cluster *cluster, Store **store, Error *erro
 
 bool cluster_open(Arena *arena, const char *home, Store **store, const char **url, Error *error)
 {
-    Cluster cluster;
+    Cluster cluster = {0};
     if (!locate(arena, home, &cluster, error))
         return false;
     *url = cluster.url;
@@ -259,7 +259,7 @@ bool cluster_stop(Arena *arena, const char *home, bool *was_running, Error *erro
     *was_running = false;
     if (!file_exists(text_format(arena, "%s/postgres", home)))
         return true;
-    Cluster cluster;
+    Cluster cluster = {0};
     if (!locate(arena, home, &cluster, error))
         return false;
     int lock = take_lock(&cluster, "command.lock", LOCK_EX);
