@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "ingest/history_size.h"
 #include "lib/codec/encoding.h"
 #include "lib/core/limits.h"
 
@@ -97,9 +98,12 @@ static bool check_counts(Bytes text, const JsonSurvey *survey, Error *error)
         return false;
     bool is_small = survey->most_objects <= LIMIT_RUN_RESULTS && survey->number_count <= LIMIT_RUN_SAMPLES &&
                     survey->value_count <= MOST_VALUES_IN_A_RUN;
-    if (is_small || holds(text, "\"commit\"") || holds(text, "\"time\":"))
+    if (is_small)
         return true;
-    size_t samples = holds(text, "\"benchgate\"") ? survey->number_count : 0;
+    bool is_run_file = holds(text, "\"benchgate\"");
+    if (holds(text, "\"commit\"") || holds(text, "\"time\":"))
+        return history_size_check(text, is_run_file, error);
+    size_t samples = is_run_file ? survey->number_count : 0;
     if (!tally_check_size(survey->most_objects, holds(text, "\"steps\"") ? samples / 2 : samples, error))
         return false;
     if (survey->value_count <= MOST_VALUES_IN_A_RUN)

@@ -20,8 +20,11 @@ typedef struct {
     JsonMode mode;
     size_t first_line;
     JsonSurvey survey;
-    Buffer *out;        /* NULL when only checking */
-    const char *copied; /* the text before this is in `out` */
+    Buffer *out;         /* NULL when only checking */
+    const char *copied;  /* the text before this is in `out` */
+    size_t last_objects; /* directly inside the list or object that closed last */
+    JsonVisitor *visit;  /* may be NULL */
+    void *visit_state;
     Error *error;
 } Guard;
 
@@ -258,6 +261,7 @@ static bool take_packed_list(Guard *guard)
 
 static void note_objects(Guard *guard, size_t count)
 {
+    guard->last_objects = count;
     if (count > guard->survey.most_objects)
         guard->survey.most_objects = count;
 }
@@ -283,6 +287,29 @@ static bool check_list(Guard *guard, int depth)
     return take(guard, ']') || fail(guard, "expected ',' or ']'");
 }
 
+static bool check_member(Guard *guard, Bytes key, int depth)
+{
+    const char *start = guard->at;
+    size_t numbers_before = guard->survey.number_count;
+    guard->last_objects = 0;
+    if (!check_value(guard, depth))
+        return false;
+    if (!guard->visit)
+        return true;
+    const char *end = guard->at;
+    while (is_space(end[-1]))
+        end--;
+    const JsonMember member = {
+        .key = key,
+        .value = {start, (size_t)(end - start)},
+        .depth = depth,
+        .objects = guard->last_objects,
+        .numbers = guard->survey.number_count - numbers_before,
+        .is_last = peek(guard) != ',',
+    };
+    return guard->visit(&member, guard->visit_state, guard->error);
+}
+
 static bool check_object(Guard *guard, int depth)
 {
     guard->at++;
@@ -294,14 +321,16 @@ static bool check_object(Guard *guard, int depth)
         skip_space(guard);
         if (peek(guard) != '"')
             return fail(guard, "expected a key in double quotes");
+        Bytes key = {guard->at + 1, 0};
         if (!check_string(guard))
             return false;
+        key.size = (size_t)(guard->at - 1 - key.data);
         skip_space(guard);
         if (!take(guard, ':'))
             return fail(guard, "expected ':' after a key");
         skip_space(guard);
         objects += peek(guard) == '{';
-        if (!check_value(guard, depth))
+        if (!check_member(guard, key, depth))
             return false;
     } while (take(guard, ','));
     note_objects(guard, objects);
@@ -366,4 +395,12 @@ Bytes json_guard_rewrite(Arena *arena, Bytes text, JsonMode mode)
     check_value(&guard, 0);
     buffer_add_bytes(&out, guard.copied, (size_t)(guard.end - guard.copied));
     return buffer_bytes(&out);
+}
+
+bool json_guard_visit(Bytes text, JsonVisitor *visit, void *state, Error *error)
+{
+    Guard guard = guard_new(text, JSON_RESULTS, error);
+    guard.visit = visit;
+    guard.visit_state = state;
+    return check_value(&guard, 0);
 }

@@ -40,3 +40,17 @@ bool json_guard_check(Bytes text, size_t first_line, JsonMode mode, JsonSurvey *
  * list becomes one string: the mark, then the numbers with commas between them.
  */
 Bytes json_guard_rewrite(Arena *arena, Bytes text, JsonMode mode);
+
+typedef struct {
+    Bytes key;      /* as written, without its quotes */
+    Bytes value;    /* as written */
+    int depth;      /* of its object; the document is 1 */
+    size_t objects; /* directly inside the value */
+    size_t numbers; /* in the value's packed lists */
+    bool is_last;   /* of its object */
+} JsonMember;
+
+typedef bool JsonVisitor(const JsonMember *member, void *state, Error *error);
+
+/* Shows `visit` each member of a document checked as JSON_RESULTS, inner ones first, until it fails. */
+bool json_guard_visit(Bytes text, JsonVisitor *visit, void *state, Error *error);

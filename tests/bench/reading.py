@@ -55,6 +55,24 @@ def run_file(results: int, samples: int) -> Maker:
     return make
 
 
+def json_history(runs: int, results: int, last_results: int) -> Maker:
+    def make(path: Path) -> None:
+        items = (
+            f'{{"benchmark": "b{number}", "unit": "s", "value": 1, "commit": "c{run}", "time": {1700000000 + run}}}'
+            for run in range(runs)
+            for number in range(results if run + 1 < runs else last_results)
+        )
+        write(path, '{"benchgate": 1, "results": [', joined(items), "]}")
+
+    return make
+
+
+def data_js(benches: int) -> Maker:
+    start = 'window.BENCHMARK_DATA = {"entries": {"a": [{"commit": {"id": "c"}, "date": 1700000000000, "benches": ['
+    item = '{{"name": "b{}", "unit": "s", "value": 1}}'
+    return lambda path: write(path, start, joined(map(item.format, range(benches))), "]}]}}")
+
+
 def google_benchmark(rows: int) -> Maker:
     def make(path: Path) -> None:
         common = {"run_type": "iteration", "iterations": 1000, "real_time": 14.6836, "cpu_time": 14.6403}
@@ -109,6 +127,8 @@ PAST: dict[str, Maker] = {
     "run file, 1,500,000 results": run_file(1_500_000, 1),
     "run file, 20,000,000 samples in all": run_file(20_000, 1000),
     "run file, 100,000,000 samples in one list": many_samples(100_000_000),
+    "JSON history, 300,000 results in run 20": json_history(20, 100_000, 300_000),
+    "data.js, 3,900,000 results": data_js(3_900_000),
     "CSV, 2,000,000 results": history(1, 2_000_000),
     "Google Benchmark, 400,000 results": google_benchmark(200_000),
     "Go, 5,500,000 samples": go_bench(5_500_000, 10),
