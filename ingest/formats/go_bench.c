@@ -45,6 +45,33 @@ static bool split_result(char *text, Line *line)
            strchr("0123456789+-N", *line->words[FIRST_VALUE]);
 }
 
+/* "  100\t12 ns/op", with no name before it. */
+static bool is_nameless_result(const char *text)
+{
+    text += strspn(text, " \t");
+    size_t digits = strspn(text, "0123456789");
+    return digits > 0 && text[digits] == '\t' && strstr(text, " ns/op");
+}
+
+/*
+ * Go prints the name before the run and the numbers after it, so what a benchmark prints comes between them.
+ * `waiting` is the name that has no numbers yet.
+ */
+static bool split_or_resume(Source *source, char *text, const char **waiting, Line *line)
+{
+    line->count = 0;
+    if (*waiting && is_nameless_result(text))
+        text = text_format(source->scratch, "%s %s", *waiting, text);
+    const char *after_name = text + strcspn(text, " \t");
+    bool has_output = after_name[strspn(after_name, " ")] == '\t';
+    bool is_split = split_result(text, line);
+    if (is_split)
+        *waiting = NULL;
+    else if (line->count > 0 && has_output)
+        *waiting = text_copy(source->arena, line->words[0]);
+    return is_split;
+}
+
 static bool is_result(const char *text)
 {
     Arena *scratch = arena_new();
@@ -55,9 +82,15 @@ static bool is_result(const char *text)
     return is_found;
 }
 
+static bool starts_with_name(const char *text)
+{
+    return text_starts_with(text, PREFIX);
+}
+
 static bool is_go_bench(Bytes text)
 {
-    return log_lines_any(text, PREFIX, is_result);
+    return log_lines_any(text, PREFIX, is_result) || (log_lines_any(text, " ns/op", is_nameless_result) &&
+                                                      log_lines_any(text, PREFIX, starts_with_name));
 }
 
 static size_t stem_length(const char *name)
@@ -70,15 +103,16 @@ static bool survey_suffixes(Source *source, Suffixes *suffixes, Error *error)
 {
     LogLines lines = log_lines_new(source->arena, source->text);
     Line line;
+    const char *waiting = NULL;
     size_t values = 0;
     while (source_next_line(source, &lines)) {
-        if (!split_result(lines.text, &line))
+        if (!split_or_resume(source, lines.text, &waiting, &line))
             continue;
         size_t length = stem_length(line.words[0]);
-        const char *suffix = line.words[0] + length + (lines.text[length] == '-');
-        lines.text[length] = '\0';
+        const char *suffix = line.words[0] + length + (line.words[0][length] == '-');
+        const char *stem = text_slice(source->scratch, line.words[0], length);
         size_t known = suffixes->stems.count;
-        size_t number = name_index_add(source->arena, &suffixes->stems, lines.text);
+        size_t number = name_index_add(source->arena, &suffixes->stems, stem);
         suffixes->suffixes =
             arena_grow(source->arena, suffixes->suffixes, suffixes->stems.count, sizeof(char *));
         if (number == known)
@@ -144,8 +178,13 @@ static bool is_cut_short(const Line *line)
     return line->count % 2 == 1;
 }
 
+static void warn_of_broken(Source *source, const char *name)
+{
+    source_warn(source, "left out '%.200s', whose line is broken by other output", name);
+}
+
 static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *lines, Label *shared,
-                      Error *error)
+                      const char **waiting, Error *error)
 {
     Line line = {0};
     Label label = *shared;
@@ -157,7 +196,11 @@ static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *
         label.metric = label.unit = "ns/op";
         return source_add_failure(source, &label, "the benchmark failed", error);
     }
-    if (split_result(lines->text, &line)) {
+    const char *before = *waiting;
+    bool is_split = split_or_resume(source, lines->text, waiting, &line);
+    if (before && line.count > 0 && before != *waiting && !text_equal(before, line.words[0]))
+        warn_of_broken(source, before);
+    if (is_split) {
         if (lines->is_cut && is_cut_short(&line))
             return source_refuse_truncated("a result", error);
         label.benchmark = name_of(source, suffixes, line.words[0]);
@@ -165,8 +208,8 @@ static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *
     }
     if (line.count > 0 && lines->is_cut)
         return source_refuse_truncated("a result", error);
-    if (line.count > 1 && strchr(line.words[0], '-'))
-        source_warn(source, "left out '%.200s', whose line is broken by other output", line.words[0]);
+    if (line.count > 1 && before == *waiting && strchr(line.words[0], '-'))
+        warn_of_broken(source, line.words[0]);
     else if (line.count == 0)
         read_setting(source, lines->text, shared);
     return true;
@@ -176,13 +219,16 @@ static bool read_go_bench(Source *source, Error *error)
 {
     Suffixes suffixes = {.suffixes = arena_alloc(source->arena, sizeof(char *))};
     Label shared = {0};
+    const char *waiting = NULL;
     if (!survey_suffixes(source, &suffixes, error))
         return false;
     LogLines lines = log_lines_new(source->arena, source->text);
     while (source_next_line(source, &lines)) {
-        if (!read_line(source, &suffixes, &lines, &shared, error))
+        if (!read_line(source, &suffixes, &lines, &shared, &waiting, error))
             return false;
     }
+    if (waiting)
+        warn_of_broken(source, waiting);
     return true;
 }
 

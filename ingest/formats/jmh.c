@@ -22,7 +22,10 @@ static bool add_score(Source *source, Label *label, const cJSON *score, Error *e
 static bool read_secondary(Source *source, Label label, const cJSON *score, Error *error)
 {
     const char *name = score->string + (text_starts_with(score->string, MIDDLE_DOT) ? strlen(MIDDLE_DOT) : 0);
-    bool is_percentile = name[0] == 'p' && isdigit((unsigned char)name[1]) && !text_equal(name, "p1.00");
+    /* A percentile may follow the name of its method, after a middle dot or a colon. */
+    const char *last = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+    last = strstr(last, MIDDLE_DOT) ? strstr(last, MIDDLE_DOT) + strlen(MIDDLE_DOT) : last;
+    bool is_percentile = last[0] == 'p' && isdigit((unsigned char)last[1]) && !text_equal(last, "p1.00");
     label_set(source->scratch, &label, "mode", label.metric);
     label.metric = name;
     label.direction =

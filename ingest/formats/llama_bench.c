@@ -46,15 +46,15 @@ static Pairs settings_of(Arena *arena, const cJSON *test)
     return pairs_from(arena, settings, count);
 }
 
-/* Names are separated by ", ", but may hold a comma inside brackets. */
-static const char *testbed_of(Arena *arena, const char *gpu_info)
+/* A name may hold the separator inside brackets. */
+static const char *testbed_of(Arena *arena, const char *gpu_info, char separator)
 {
     Strings gpus = {0};
     const char *start = gpu_info;
     int depth = 0;
     for (const char *at = start;; at++) {
         depth += (*at == '(') - (*at == ')');
-        if (*at && (depth > 0 || *at != ','))
+        if (*at && (depth > 0 || *at != separator))
             continue;
         const char *name = text_trim(arena, text_slice(arena, start, (size_t)(at - start)));
         if (*name)
@@ -75,8 +75,10 @@ static bool read_test(Source *source, const cJSON *test, void *state, Error *err
     const char *file = json_string(test, "model_filename");
     if (file && strrchr(file, '\\'))
         file = strrchr(file, '\\') + 1;
+    /* Builds from before "backends" have a flag for each, and join their GPUs with a slash. */
+    char separator = json_member(test, "cuda") ? '/' : ',';
     const Label label = {
-        .testbed = testbed_of(arena, text_or(json_string(test, "gpu_info"), "")),
+        .testbed = testbed_of(arena, text_or(json_string(test, "gpu_info"), ""), separator),
         .benchmark = text_is_empty(file) ? type : source_stem(arena, file),
         .params = settings_of(arena, test),
         .metric = "avg_ts",

@@ -2,12 +2,14 @@
  */
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "ingest/format.h"
 #include "ingest/formats/mlperf_summary.h"
 #include "ingest/members.h"
 #include "ingest/metric_name.h"
 #include "ingest/recognise.h"
+#include "lib/core/number.h"
 
 static const char MARKER[] = ":::MLLOG";
 
@@ -43,7 +45,8 @@ static bool is_mlperf_log(Bytes text)
 static bool note_figure(Source *source, Log *log, const char *key, const cJSON *node, Error *error)
 {
     double value;
-    if (!json_as_number(node, &value))
+    /* A tensor of one element is logged as a list. */
+    if (cJSON_IsRaw(node) ? !number_parse(node->valuestring, &value) : !json_as_number(node, &value))
         return true;
     size_t i = 0;
     while (i < log->figure_count && !text_equal(log->figures[i].key, key))
@@ -76,7 +79,7 @@ static void note_stop(Source *source, Log *log, const cJSON *event)
         return;
     numbers_add(source->arena, &log->durations, json_number(event, "time_ms") - log->start);
     log->start = NAN;
-    if (!text_equal(status, "success"))
+    if (strcasecmp(status, "success") != 0)
         log->failure = text_format(source->arena, "the run ended with the status '%.100s'", status);
 }
 
@@ -96,6 +99,9 @@ static bool read_event(Source *source, Log *log, const cJSON *event, Error *erro
         note_stop(source, log, event);
     } else if (text_equal(key, "eval_accuracy") || text_equal(key, "eval_error") ||
                text_equal(key, "eval_loss")) {
+        /* Stable Diffusion logs FID and CLIP under one key. */
+        const char *measure = json_string(json_member(event, "metadata"), "metric");
+        key = measure ? text_format(source->scratch, "%s %s", key, measure) : key;
         return note_quality(source, log, key, value, error);
     } else if (text_starts_with(key, "result_")) {
         return note_figure(source, log, key, value, error);
@@ -125,7 +131,8 @@ static bool report_inference(Source *source, const Log *log, Error *error)
     const char *failure = text_equal(validity, "VALID") ? NULL : "the result is not valid";
     if (failure)
         source_warn(source, "the result is %.20s, so it counts as failed", validity);
-    label_set(source->arena, &label, "scenario", pairs_get(&log->settings, "effective_scenario"));
+    label_set(source->arena, &label, "scenario",
+              mlperf_scenario(source->arena, pairs_get(&log->settings, "effective_scenario")));
     for (const Figure *figure = log->figures; figure < log->figures + log->figure_count; figure++) {
         if (!describe_inference(figure->key, &label))
             continue;
@@ -165,8 +172,9 @@ static bool report_training(Source *source, const Log *log, Error *error)
     label.unit = "1";
     for (const Figure *figure = log->figures; figure < log->figures + log->figure_count; figure++) {
         label.metric = figure->key;
+        bool is_loss = logs_loss || metric_has_word(figure->key, "FID");
         label.direction =
-            text_starts_with(figure->key, "eval_accuracy") && !logs_loss ? DIRECTION_HIGHER : DIRECTION_LOWER;
+            text_starts_with(figure->key, "eval_accuracy") && !is_loss ? DIRECTION_HIGHER : DIRECTION_LOWER;
         if (text_starts_with(figure->key, "eval_") && !source_add_value(source, &label, figure->value, error))
             return false;
     }

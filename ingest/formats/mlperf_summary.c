@@ -38,6 +38,12 @@ Label mlperf_inference_label(Source *source)
     return (Label){.benchmark = "mlperf-inference", .is_unnamed = true};
 }
 
+const char *mlperf_scenario(Arena *arena, const char *written)
+{
+    Strings words = text_split(arena, text_or(written, ""), ' ');
+    return strings_join(arena, &words, "");
+}
+
 static bool is_title(const char *line)
 {
     return text_equal(line, TITLE);
@@ -81,7 +87,7 @@ static bool read_pair(Source *source, Summary *summary, const char *name, const 
 {
     Arena *arena = source->arena;
     if (text_equal(name, "Scenario"))
-        label_set(arena, &summary->label, "scenario", text_copy(arena, text));
+        label_set(arena, &summary->label, "scenario", mlperf_scenario(arena, text));
     if (text_equal(name, "Result is") && !text_equal(text, "VALID")) {
         source_warn(source, "the result is %.20s, so it counts as failed", text);
         return add_headline(source, summary, "the result is not valid", error);

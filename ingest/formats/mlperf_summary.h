@@ -5,3 +5,6 @@
 
 /* From results/SYSTEM/MODEL/SCENARIO/performance/... The label lives in `source->arena`. */
 Label mlperf_inference_label(Source *source);
+
+/* Early versions write "Single Stream" for "SingleStream". */
+const char *mlperf_scenario(Arena *arena, const char *written);

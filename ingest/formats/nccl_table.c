@@ -46,18 +46,32 @@ static bool take_integer(char **cursor, int64_t *value)
     return true;
 }
 
-char *nccl_read_labels(char *line, const NcclLayout *layout, NcclRow *row)
+/* A known type may have debug output stuck to it. Any other must be a word of its own, and has no size. */
+static void take_type(Arena *arena, char **cursor, NcclRow *row)
+{
+    char *start = *cursor + strspn(*cursor, " \t");
+    size_t length = strspn(start, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    bool is_word = islower((unsigned char)*start) && isblank((unsigned char)start[length]);
+    for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++) {
+        if ((!is_word || strlen(TYPES[i].name) == length) && take_word(cursor, TYPES[i].name)) {
+            row->type = TYPES[i].name;
+            row->type_bytes = TYPES[i].bytes;
+            return;
+        }
+    }
+    if (is_word && strcspn(start, "0123456789") < length) {
+        row->type = text_slice(arena, start, length);
+        *cursor = start + length;
+    }
+}
+
+char *nccl_read_labels(Arena *arena, char *line, const NcclLayout *layout, NcclRow *row)
 {
     *row = (NcclRow){.root = -1};
     if (!take_integer(&line, &row->size) || !isblank((unsigned char)*line) ||
         !take_integer(&line, &row->count))
         return NULL;
-    for (size_t i = 0; !row->type && i < sizeof TYPES / sizeof *TYPES; i++) {
-        if (take_word(&line, TYPES[i].name)) {
-            row->type = TYPES[i].name;
-            row->type_bytes = TYPES[i].bytes;
-        }
-    }
+    take_type(arena, &line, row);
     /* One layout heads a column for the reduction and leaves it blank, so the header cannot be trusted. */
     for (size_t i = 0; i < sizeof REDUCTIONS / sizeof *REDUCTIONS; i++) {
         if (take_word(&line, REDUCTIONS[i])) {
@@ -110,7 +124,7 @@ const char *nccl_possible_collectives(const NcclRow *row, size_t ranks)
     const NcclHalf *first = &row->halves[0];
     bool is_checked = row->half_count == 2 && !isnan(first->check);
     bool checks_in_place = is_checked && !isnan(row->halves[1].check);
-    if (ranks == 1 || row->count <= 0)
+    if (ranks == 1 || row->count <= 0 || row->type_bytes == 0)
         return "all_reduce reduce_scatter all_gather alltoall sendrecv broadcast reduce gather scatter";
     if (row->size / row->type_bytes == row->count) {
         if (row->root >= 0)

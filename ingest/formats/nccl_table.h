@@ -28,7 +28,7 @@ typedef struct {
 } NcclRow;
 
 /* Reads the labels that start a row, and returns the text after them; NULL if the line is no row. */
-char *nccl_read_labels(char *line, const NcclLayout *layout, NcclRow *row);
+char *nccl_read_labels(Arena *arena, char *line, const NcclLayout *layout, NcclRow *row);
 
 /* Adds the halves that start `text`, which it changes. Debug output may follow them, even without a space. */
 void nccl_read_halves(char *text, const NcclLayout *layout, NcclRow *row);

@@ -31,6 +31,7 @@ typedef struct {
     bool is_open;
     NcclLayout layout;
     bool counts_wrong;
+    bool has_cpu_time; /* in place of the time, under -C 1 */
     bool is_out_of_bounds;
     NcclRow *rows;
     size_t row_count;
@@ -107,7 +108,7 @@ static bool add_row(Source *source, const Test *test, const NcclRow *row, Label 
     label_set(arena, &label, "redop", row->redop);
     if (row->root >= 0)
         label_set(arena, &label, "root", text_format(arena, "%d", row->root));
-    label.metric = "time";
+    label.metric = test->has_cpu_time ? "cputime" : "time";
     label.unit = "us";
     label.direction = DIRECTION_LOWER;
     if (row->half_count == 0)
@@ -166,6 +167,7 @@ static void open_table(Test *test, char *line)
     test->awaits_table = false;
     test->is_out_of_bounds = false;
     test->counts_wrong = strstr(line, "#wrong") != NULL;
+    test->has_cpu_time = strstr(line, " cputime ") != NULL;
     test->layout = (NcclLayout){.has_root = strstr(line, " root ") != NULL, .half_width = 4};
     size_t count = log_split_words(line, words, MOST_WORDS);
     size_t first = 0;
@@ -259,7 +261,7 @@ static bool read_row(Source *source, Test *test, const LogLines *lines, Error *e
 {
     char *line = after_words(lines->text, test->prefix_words);
     NcclRow row;
-    char *numbers = nccl_read_labels(line, &test->layout, &row);
+    char *numbers = nccl_read_labels(source->arena, line, &test->layout, &row);
     if (numbers) {
         test->rows = arena_grow(source->arena, test->rows, test->row_count + 1, sizeof row);
         test->rows[test->row_count++] = row;

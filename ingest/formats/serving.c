@@ -120,6 +120,11 @@ static bool add_rates(Source *source, const cJSON *root, const ServingGpus *gpus
         if (!member_add(source, &label, root, label.metric, error))
             return false;
     }
+    /* Many versions of vLLM write this key with a stray colon. */
+    label.metric = "request_goodput";
+    label.unit = "request/s";
+    if (!member_add(source, &label, root, "request_goodput:", error))
+        return false;
     label.unit = "token/s";
     PerGpu per_gpu = inferencemax_per_gpu(root, gpus);
     for (size_t i = 0; i < sizeof per_gpu.values / sizeof *per_gpu.values; i++) {

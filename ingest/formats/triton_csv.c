@@ -80,6 +80,9 @@ static bool mark_possible_axes(Source *source, Report *report)
     size_t first_unsure = has_speed ? 0 : 1;
     while (has_speed && report->is_axis[first_unsure])
         first_unsure++;
+    /* An axis is named after an argument, so a later heading with brackets is a provider's. */
+    for (size_t i = first_unsure; i < header->count; i++)
+        report->is_axis[i] = report->is_axis[i] && !text_ends_with(header->items[i], ")");
     Csv rows = csv_fork(&report->table->start);
     Error unused;
     while (csv_next(&rows, &unused) && rows.count > 0) {
