@@ -20,13 +20,17 @@ typedef struct {
 } Line;
 
 /*
+ * What a first pass finds.
+ *
  * A name's "-8" is GOMAXPROCS, which differs between machines, so it is dropped. It stays where the file has
  * the name with several, as from -cpu 1,8 or from sub-benchmarks that end in a number.
  */
 typedef struct {
     NameIndex stems;
     const char **suffixes; /* NULL where there are several */
-} Suffixes;
+    NameIndex higher_units;
+    NameIndex lower_units;
+} Survey;
 
 static bool is_digits(const char *text)
 {
@@ -99,41 +103,64 @@ static size_t stem_length(const char *name)
     return dash && is_digits(dash + 1) ? (size_t)(dash - name) : strlen(name);
 }
 
-static bool survey_suffixes(Source *source, Suffixes *suffixes, Error *error)
+/* "Unit hits/op better=higher" holds for the whole file. */
+static void note_unit(Source *source, char *text, Survey *survey)
+{
+    const char *words[MOST_WORDS];
+    size_t count = log_split_words(text, words, MOST_WORDS);
+    for (size_t i = 2; i < count && i < MOST_WORDS; i++) {
+        if (text_equal(words[i], "better=higher"))
+            name_index_add(source->arena, &survey->higher_units, words[1]);
+        else if (text_equal(words[i], "better=lower"))
+            name_index_add(source->arena, &survey->lower_units, words[1]);
+    }
+}
+
+static bool survey_file(Source *source, Survey *survey, Error *error)
 {
     LogLines lines = log_lines_new(source->arena, source->text);
     Line line;
     const char *waiting = NULL;
     size_t values = 0;
     while (source_next_line(source, &lines)) {
+        if (text_starts_with(lines.text, "Unit "))
+            note_unit(source, lines.text, survey);
         if (!split_or_resume(source, lines.text, &waiting, &line))
             continue;
         size_t length = stem_length(line.words[0]);
         const char *suffix = line.words[0] + length + (line.words[0][length] == '-');
         const char *stem = text_slice(source->scratch, line.words[0], length);
-        size_t known = suffixes->stems.count;
-        size_t number = name_index_add(source->arena, &suffixes->stems, stem);
-        suffixes->suffixes =
-            arena_grow(source->arena, suffixes->suffixes, suffixes->stems.count, sizeof(char *));
+        size_t known = survey->stems.count;
+        size_t number = name_index_add(source->arena, &survey->stems, stem);
+        survey->suffixes = arena_grow(source->arena, survey->suffixes, survey->stems.count, sizeof(char *));
         if (number == known)
-            suffixes->suffixes[number] = text_copy(source->arena, suffix);
-        else if (!text_equal(suffixes->suffixes[number], suffix))
-            suffixes->suffixes[number] = NULL;
+            survey->suffixes[number] = text_copy(source->arena, suffix);
+        else if (!text_equal(survey->suffixes[number], suffix))
+            survey->suffixes[number] = NULL;
         values += line.count / 2 - 1;
-        if (!tally_check_size(suffixes->stems.count, values, error))
+        if (!tally_check_size(survey->stems.count, values, error))
             return false;
     }
     return true;
 }
 
-static const char *name_of(Source *source, const Suffixes *suffixes, const char *written)
+static const char *name_of(Source *source, const Survey *survey, const char *written)
 {
     const char *stem = text_slice(source->scratch, written, stem_length(written));
     size_t number;
-    return name_index_find(&suffixes->stems, stem, &number) && suffixes->suffixes[number] ? stem : written;
+    return name_index_find(&survey->stems, stem, &number) && survey->suffixes[number] ? stem : written;
 }
 
-static bool read_result(Source *source, const Line *line, Label label, Error *error)
+static Direction direction_of(const Survey *survey, const char *unit)
+{
+    if (name_index_find(&survey->higher_units, unit, NULL))
+        return DIRECTION_HIGHER;
+    bool is_cost = text_ends_with(unit, "/op") || text_starts_with(unit, "ns/");
+    return is_cost || name_index_find(&survey->lower_units, unit, NULL) ? DIRECTION_LOWER
+                                                                        : DIRECTION_UNSTATED;
+}
+
+static bool read_result(Source *source, const Survey *survey, const Line *line, Label label, Error *error)
 {
     for (size_t i = FIRST_VALUE; i < line->count; i += 2) {
         double value;
@@ -142,7 +169,7 @@ static bool read_result(Source *source, const Line *line, Label label, Error *er
             return true;
         }
         label.metric = label.unit = line->words[i + 1];
-        label.direction = text_ends_with(label.unit, "/op") ? DIRECTION_LOWER : DIRECTION_UNSTATED;
+        label.direction = direction_of(survey, label.unit);
         if (text_equal(label.unit, "allocs/op"))
             label.unit = "1";
         if (!source_add_value(source, &label, value, error))
@@ -183,7 +210,7 @@ static void warn_of_broken(Source *source, const char *name)
     source_warn(source, "left out '%.200s', whose line is broken by other output", name);
 }
 
-static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *lines, Label *shared,
+static bool read_line(Source *source, const Survey *survey, const LogLines *lines, Label *shared,
                       const char **waiting, Error *error)
 {
     Line line = {0};
@@ -203,8 +230,8 @@ static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *
     if (is_split) {
         if (lines->is_cut && is_cut_short(&line))
             return source_refuse_truncated("a result", error);
-        label.benchmark = name_of(source, suffixes, line.words[0]);
-        return read_result(source, &line, label, error);
+        label.benchmark = name_of(source, survey, line.words[0]);
+        return read_result(source, survey, &line, label, error);
     }
     if (line.count > 0 && lines->is_cut)
         return source_refuse_truncated("a result", error);
@@ -217,14 +244,14 @@ static bool read_line(Source *source, const Suffixes *suffixes, const LogLines *
 
 static bool read_go_bench(Source *source, Error *error)
 {
-    Suffixes suffixes = {.suffixes = arena_alloc(source->arena, sizeof(char *))};
+    Survey survey = {.suffixes = arena_alloc(source->arena, sizeof(char *))};
     Label shared = {0};
     const char *waiting = NULL;
-    if (!survey_suffixes(source, &suffixes, error))
+    if (!survey_file(source, &survey, error))
         return false;
     LogLines lines = log_lines_new(source->arena, source->text);
     while (source_next_line(source, &lines)) {
-        if (!read_line(source, &suffixes, &lines, &shared, &waiting, error))
+        if (!read_line(source, &survey, &lines, &shared, &waiting, error))
             return false;
     }
     if (waiting)

@@ -31,7 +31,8 @@ typedef struct {
     bool is_open;
     NcclLayout layout;
     bool counts_wrong;
-    bool has_cpu_time; /* in place of the time, under -C 1 */
+    bool is_in_place_only; /* rccl-tests can leave out the first half */
+    bool has_cpu_time;     /* in place of the time, under -C 1 */
     bool is_out_of_bounds;
     NcclRow *rows;
     size_t row_count;
@@ -118,7 +119,8 @@ static bool add_row(Source *source, const Test *test, const NcclRow *row, Label 
         Measurement time = {.value = half->time};
         if (test->counts_wrong && half->check > 0)
             time.error = text_format(arena, "%.0f elements were wrong", half->check);
-        label_set(arena, &label, "placement", i == 0 ? "out-of-place" : "in-place");
+        label_set(arena, &label, "placement",
+                  i == 0 && !test->is_in_place_only ? "out-of-place" : "in-place");
         if (!source_add(source, &label, &time, error) ||
             !add_bandwidth(source, label, "algbw", half->algbw, error) ||
             !add_bandwidth(source, label, "busbw", half->busbw, error))
@@ -285,6 +287,8 @@ static bool read_line(Source *source, Test *test, const LogLines *lines, Error *
         open_table(test, line);
         return true;
     }
+    if (!test->is_open && strchr(line, '#') && strstr(line, " in-place"))
+        test->is_in_place_only = !strstr(line, "out-of-place");
     if (strstr(line, "NCCL version "))
         source_set_context(source, "nccl", word_after(source->scratch, line, "NCCL version"));
     if (strstr(line, "_perf") && !strstr(line, "Collective test"))

@@ -25,6 +25,18 @@ def test_nccl_cpu_time_is_not_the_time(local):
     assert "time" not in found
 
 
+def test_a_table_of_only_the_in_place_half(local):
+    log = "#    in-place\n# size count type redop root time algbw busbw #wrong\n8 2 float sum -1 9 4 6 0\n"
+    results = parse(local, local.write("out.log", log + "# Avg bus bandwidth : 6\n"))
+    assert one(results, "time")["params"]["placement"] == "in-place"
+
+
+def test_go_units_may_declare_their_direction(local):
+    log = "BenchmarkA-8 10 3 hits/op 7 ns/elem 2 stalls 1 rows\nUnit hits/op better=higher\nUnit stalls better=lower\n"
+    found = {each["metric"]: each["better"] for each in parse(local, local.write("out.txt", log))}
+    assert found == {"hits/op": "higher", "ns/elem": "lower", "stalls": "lower", "rows": "none"}
+
+
 def test_vllm_goodput_with_its_stray_colon(local):
     text = json.dumps(json.loads(sample("serving-json.json")) | {"request_goodput:": 1.5})
     assert values(parse(local, local.write("out.json", text)))["request_goodput"] == 1.5
