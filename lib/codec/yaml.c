@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    Bytes text;
     yaml_parser_t parser;
     yaml_event_t event; /* the current one */
     NameIndex anchor_names;
@@ -33,14 +34,54 @@ static int event_line(const Loader *loader)
     return (int)loader->event.start_mark.line + 1;
 }
 
+/* `number` counts from 0, as libyaml does. Empty past the end. */
+static const char *line_at(const Loader *loader, size_t number)
+{
+    const char *at = loader->text.data;
+    const char *end = at + loader->text.size;
+    for (; number > 0 && at < end; at++)
+        number -= *at == '\n';
+    const char *line_end = memchr(at, '\n', (size_t)(end - at));
+    return text_slice(loader->arena, at, (size_t)((line_end ? line_end : end) - at));
+}
+
+/* What pasting does to YAML, and is hard to see. NULL if the line has none of it. */
+static const char *paste_damage(const char *line)
+{
+    const char *content = line + strspn(line, " ");
+    if (*content == '\t')
+        return "is indented with a tab; use spaces";
+    if (text_starts_with(content, "```") || text_starts_with(content, "~~~"))
+        return "is a Markdown fence; keep only what is between the fences";
+    if (strstr(line, ":\xc2\xa0") || text_starts_with(content, "\xc2\xa0"))
+        return "has a no-break space; type an ordinary space in its place";
+    return NULL;
+}
+
+/* libyaml may notice only on the line after the cause. */
+static void hint_at_cause(const Loader *loader)
+{
+    size_t noticed = loader->parser.problem_mark.line;
+    const size_t suspects[] = {noticed, noticed - (noticed > 0), loader->parser.context_mark.line};
+    for (size_t i = 0; i < sizeof suspects / sizeof *suspects; i++) {
+        const char *damage = paste_damage(line_at(loader, suspects[i]));
+        if (damage) {
+            error_hint(loader->error, "line %zu %s", suspects[i] + 1, damage);
+            return;
+        }
+    }
+}
+
 static bool advance(Loader *loader)
 {
     yaml_event_delete(&loader->event);
     if (yaml_parser_parse(&loader->parser, &loader->event))
         return true;
     const yaml_parser_t *parser = &loader->parser;
-    return error_set(loader->error, ERROR_INPUT, "line %zu: invalid YAML: %s", parser->problem_mark.line + 1,
-                     text_or(parser->problem, "it cannot be read"));
+    error_set(loader->error, ERROR_INPUT, "line %zu: invalid YAML: %s", parser->problem_mark.line + 1,
+              text_or(parser->problem, "it cannot be read"));
+    hint_at_cause(loader);
+    return false;
 }
 
 static bool account(Loader *loader, size_t nodes, int depth)
@@ -228,7 +269,7 @@ bool yaml_parse(Arena *arena, Bytes text, const YamlNode **root, Error *error)
     if (text.size > MOST_BYTES)
         return error_set(error, ERROR_LIMIT, "line 1: the YAML is past the limit of %d MiB",
                          MOST_BYTES >> 20);
-    Loader loader = {.arena = arena, .error = error};
+    Loader loader = {.arena = arena, .text = text, .error = error};
     if (!yaml_parser_initialize(&loader.parser))
         return error_set(error, ERROR_INTERNAL, "line 1: cannot start the YAML parser");
     yaml_parser_set_input_string(&loader.parser, (const unsigned char *)(text.size > 0 ? text.data : ""),

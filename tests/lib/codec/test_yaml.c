@@ -65,12 +65,30 @@ static void an_unknown_key_gets_a_suggestion(void **state)
     assert_string_equal(error.hint, "did you mean 'policy'?");
 }
 
+static void damage_from_pasting_is_named(void **state)
+{
+    static const char *const cases[][2] = {
+        {"a:\n\tb: 1\n", "line 2 is indented with a tab"},
+        {"a:\n  b: 1\n\tc: 2\n", "line 3 is indented with a tab"},
+        {"a:\xc2\xa0x\nb: 2\n", "line 1 has a no-break space"},
+        {"a: 1\nb:\xc2\xa0x\n\n\nc: 3\n", "line 2 has a no-break space"},
+        {"```yaml\na: 1\n```\n", "line 1 is a Markdown fence"},
+        {"a: 1\n```", "line 2 is a Markdown fence"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        Error error = refusal(*state, cases[i][0]);
+        if (!text_starts_with(error.hint, cases[i][1]))
+            fail_msg("case %zu: '%s' has the hint '%s'", i, error.message, error.hint);
+    }
+    assert_string_equal(refusal(*state, "a: [1\n").hint, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         arena_test(scalars_stay_text_and_know_their_line), arena_test(merge_keys_fill_in_what_is_missing),
         arena_test(ambiguous_documents_are_refused),       arena_test(aliases_cannot_multiply_a_document),
-        arena_test(an_unknown_key_gets_a_suggestion),
+        arena_test(an_unknown_key_gets_a_suggestion),      arena_test(damage_from_pasting_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
