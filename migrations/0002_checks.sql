@@ -18,6 +18,9 @@ CREATE TABLE store.check (
     pr                 bigint,
     verdict            text NOT NULL,
     exit_code          integer NOT NULL,
+    summary            text NOT NULL,
+    next_step          text,
+    awaited            text[] NOT NULL,
     notes              text[] NOT NULL,
     run_ids            bigint[] NOT NULL,
     history_run_ids    bigint[] NOT NULL,
@@ -48,6 +51,9 @@ CREATE TABLE store.check_result (
     detectable double precision,
     points     integer NOT NULL,
     reason     text,
+    noise      double precision,
+    recent     double precision[], -- these two only for a series that stood out
+    run_values double precision[],
     PRIMARY KEY (check_id, series_id)
 );
 

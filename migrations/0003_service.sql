@@ -2,7 +2,9 @@
 
 ALTER TABLE store.project
     ADD COLUMN is_public boolean NOT NULL DEFAULT false, -- readable without a token
-    ADD COLUMN repo text;                                -- on the server's code host
+    ADD COLUMN repo text,                                -- on the server's code host
+    ADD COLUMN repo_url text,                            -- what the dashboard links commits and PRs to
+    ADD COLUMN repo_host text;                           -- the kind of code host at repo_url
 
 CREATE TABLE store.token (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

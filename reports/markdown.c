@@ -207,6 +207,8 @@ static Buffer make_footer(const Comment *comment)
 {
     Buffer footer = buffer_new(comment->arena);
     const char *provenance = summary_provenance(comment->arena, comment->verdict);
+    if (comment->verdict->page_url)
+        buffer_format(&footer, "\n[Every series, with its history](%s)\n", comment->verdict->page_url);
     buffer_add(&footer, "\n<sub>");
     markdown_add_text(&footer, summary_shorten(comment->arena, provenance, SENTENCE_BYTES));
     buffer_add(&footer, "</sub>\n");

@@ -35,6 +35,9 @@ static bool insert_check(const Project *project, Verdict *verdict, const CheckGr
     query_bind_text(&query, grounds->skipped_by);
     query_bind_text(&query, grounds->skip_reason);
     query_bind_optional_integer(&query, grounds->baseline_id);
+    query_bind_text(&query, grounds->summary);
+    query_bind_text(&query, grounds->next_step);
+    query_bind_array(&query, &verdict->awaited);
     if (!query_run(&query, error) || !query_next(&query))
         return false;
     verdict->check_id = query_integer(&query);
@@ -44,7 +47,7 @@ static bool insert_check(const Project *project, Verdict *verdict, const CheckGr
 bool checks_add(const Project *project, Verdict *verdict, const CheckGrounds *grounds, Error *error)
 {
     enum {
-        COLUMNS = 9
+        COLUMNS = 12
     };
     StoredSeries *stored = arena_array(project->arena, verdict->series_count, sizeof *stored);
     for (size_t i = 0; i < verdict->series_count; i++)
@@ -68,6 +71,10 @@ bool checks_add(const Project *project, Verdict *verdict, const CheckGrounds *gr
         copy_add_number(&copy, row->detectable);
         copy_add_integer(&copy, (int32_t)row->points);
         copy_add_text(&copy, row->reason);
+        copy_add_number(&copy, row->noise);
+        const size_t past = row->trend ? row->trend_history_count : 0;
+        copy_add_numbers(&copy, row->trend, past);
+        copy_add_numbers(&copy, row->trend ? row->trend + past : NULL, row->trend_count - past);
     }
     return copy_send(&copy, project->store, "copy_check_results", error);
 }

@@ -18,6 +18,8 @@ typedef struct {
     int engine_version;
     const char *skipped_by;
     const char *skip_reason;
+    const char *summary;   /* in the reports' words */
+    const char *next_step; /* likewise, or NULL */
 } CheckGrounds;
 
 typedef struct {

@@ -59,6 +59,8 @@ bool project_settings(const Project *project, ProjectSettings *settings, Error *
     if (query_next(&query)) {
         settings->is_public = query_bool(&query);
         settings->repo = query_string(&query);
+        settings->repo_url = query_string(&query);
+        settings->repo_host = query_string(&query);
     }
     return true;
 }
@@ -68,6 +70,8 @@ bool project_change_settings(const Project *project, const ProjectSettings *sett
     Query query = project_query(project, "update_project_settings");
     query_bind_bool(&query, settings->is_public);
     query_bind_text(&query, settings->repo);
+    query_bind_text(&query, settings->repo_url);
+    query_bind_text(&query, settings->repo_host);
     return query_run(&query, error);
 }
 

@@ -27,8 +27,10 @@ Query project_query(const Project *project, const char *name);
 bool project_lock(const Project *project, Error *error);
 
 typedef struct {
-    bool is_public;   /* a server lets anyone read it */
-    const char *repo; /* where a server posts its verdicts, or NULL */
+    bool is_public;        /* a server lets anyone read it */
+    const char *repo;      /* where a server posts its verdicts, or NULL */
+    const char *repo_url;  /* what the dashboard links commits and PRs to, or NULL */
+    const char *repo_host; /* the kind of code host there */
 } ProjectSettings;
 
 bool project_settings(const Project *project, ProjectSettings *settings, Error *error);

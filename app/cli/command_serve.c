@@ -1,4 +1,5 @@
 #include "app/cli/invocation.h"
+#include "app/config/web_address.h"
 #include "app/http/server.h"
 #include "lib/sys/file.h"
 
@@ -63,6 +64,8 @@ bool command_serve(Invocation *invocation, Error *error)
         settings.host = &host;
     return client_require_database(&invocation->client, error) && read_limits(invocation, &settings, error) &&
            read_tls(invocation, &settings, error) &&
+           web_address_read(invocation->arena, "--dashboard", invocation_text(invocation, "dashboard"),
+                            &settings.dashboard, error) &&
            (!settings.host || read_host(invocation, &host, error)) &&
            server_run(invocation->arena, &settings, error);
 }

@@ -51,5 +51,8 @@ bool command_project_set(Invocation *invocation, Error *error)
         console_printf("the project '%s' is %s; its repository is %s\n", invocation->project,
                        text_equal(json_string(reply, "visibility"), "public") ? "public" : "private",
                        text_printable(invocation->arena, text_or(json_string(reply, "repo"), "not set")));
+    if (reply && json_string(reply, "repo_url"))
+        console_printf("the dashboard links its commits to %s\n",
+                       text_printable(invocation->arena, json_string(reply, "repo_url")));
     return true;
 }

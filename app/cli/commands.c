@@ -203,7 +203,7 @@ const Command COMMANDS[] = {
         .options = OPTIONS_DATABASE | OPTIONS_SERVE | OPTIONS_HOST,
         .needs_database = true,
         .run = command_serve,
-        .summary = "run the HTTP service that a team's runners post to",
+        .summary = "run the dashboard, and the HTTP service that a team's runners post to",
         .details = "With --host it also posts verdicts for jobs that have no token of the code host.\n"
                    "\n"
                    "  benchgate serve\n"
@@ -240,7 +240,8 @@ const Command COMMANDS[] = {
         .options = OPTIONS_DATABASE | OPTIONS_PROJECT,
         .run = command_project_set,
         .summary = "change how a server treats the project",
-        .details = "  benchgate project set --project kernels --visibility public --repo acme/kernels\n",
+        .details = "  benchgate project set --project kernels --visibility public --repo acme/kernels\n"
+                   "  benchgate project set --project kernels --repo-url https://github.com/acme/kernels\n",
     },
     {
         .name = "db url",

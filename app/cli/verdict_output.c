@@ -1,7 +1,9 @@
 #include "app/cli/verdict_output.h"
 
+#include "app/config/web_address.h"
 #include "app/ops/verdict_read.h"
 #include "app/workflows/console.h"
+#include "app/workflows/publish.h"
 #include "lib/sys/file.h"
 #include "reports/report.h"
 
@@ -14,9 +16,16 @@ enum {
 bool verdict_fetch(Invocation *invocation, const char *operation, const Request *request, Verdict *verdict,
                    Error *error)
 {
+    Arena *arena = invocation->arena;
+    const char *named = invocation_text(invocation, "dashboard");
+    const char *dashboard = web_address_clean(arena, invocation->client.remote.url);
     Response response;
-    return client_call(&invocation->client, operation, request, &response, error) &&
-           verdict_read(invocation->arena, buffer_bytes(&response.body), verdict, error);
+    if ((named && !web_address_read(arena, "--dashboard", named, &dashboard, error)) ||
+        !client_call(&invocation->client, operation, request, &response, error) ||
+        !verdict_read(arena, buffer_bytes(&response.body), verdict, error))
+        return false;
+    publish_link_page(arena, dashboard, verdict);
+    return true;
 }
 
 static void add_job_summary(const Invocation *invocation, const Verdict *verdict)
@@ -31,19 +40,30 @@ static void add_job_summary(const Invocation *invocation, const Verdict *verdict
         console_error_as_warning(&error);
 }
 
+static void report_markdown_file(Buffer *out, const Verdict *verdict)
+{
+    report_markdown(out, verdict, MARKDOWN_FILE_BYTES);
+}
+
 static bool write_report_files(const Invocation *invocation, const Verdict *verdict, Error *error)
 {
-    Arena *arena = invocation->arena;
-    const char *markdown_path = invocation_text(invocation, "markdown");
-    const char *junit_path = invocation_text(invocation, "junit");
-    Buffer markdown = buffer_new(arena);
-    Buffer junit = buffer_new(arena);
-    if (markdown_path)
-        report_markdown(&markdown, verdict, MARKDOWN_FILE_BYTES);
-    if (junit_path)
-        report_junit(&junit, verdict);
-    return (!markdown_path || file_write(arena, markdown_path, buffer_bytes(&markdown), error)) &&
-           (!junit_path || file_write(arena, junit_path, buffer_bytes(&junit), error));
+    static const struct {
+        const char *option;
+        void (*write)(Buffer *out, const Verdict *verdict);
+    } reports[] = {
+        {"markdown", report_markdown_file},
+        {"junit", report_junit},
+    };
+    for (size_t i = 0; i < sizeof reports / sizeof *reports; i++) {
+        const char *path = invocation_text(invocation, reports[i].option);
+        if (!path)
+            continue;
+        Buffer report = buffer_new(invocation->arena);
+        reports[i].write(&report, verdict);
+        if (!file_write(invocation->arena, path, buffer_bytes(&report), error))
+            return false;
+    }
+    return true;
 }
 
 bool verdict_output(Invocation *invocation, const Verdict *verdict, Error *error)

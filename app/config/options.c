@@ -98,6 +98,10 @@ const Option OPTIONS[] = {
      "private, or public: readable without a token"},
     {"repo", "OWNER/NAME", OPTIONS_PROJECT, OPTION_BOTH,
      "where the server posts verdicts; none to stop that"},
+    {"repo_url", "URL", OPTIONS_PROJECT, OPTION_BOTH,
+     "the repository's web page, for the dashboard to link commits to; or none"},
+    {"repo_host", "NAME", OPTIONS_PROJECT, OPTION_BOTH,
+     "github, gitlab or gitea, if that URL does not say"},
 
     {"older_than", "SPAN", OPTIONS_PRUNE, OPTION_BOTH,
      "PRs' runs and checks go after this long (default 90d)"},
@@ -214,6 +218,8 @@ const Option OPTIONS[] = {
      "the root of its API"},
     {"repo", "OWNER/NAME", OPTIONS_HOST, OPTION_FLAG,
      "the repository there"},
+    {"dashboard", "URL", OPTIONS_HOST, OPTION_FLAG,
+     "where people open the dashboard, for verdicts to link to (default: --url); or none"},
 
     {"db", "URL", OPTIONS_DATABASE, OPTION_FLAG,
      "a PostgreSQL database (default: a private one under BENCHGATE_HOME)"},

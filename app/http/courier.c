@@ -22,8 +22,10 @@ static bool deliver(Arena *arena, const Service *service, const Delivery *delive
     host.patience_seconds = 0;
     Verdict verdict;
     Notes notes = {0};
-    return verdict_read(arena, text_bytes(delivery->verdict), &verdict, error) &&
-           publish_verdict(arena, &host, &verdict, delivery->branch, NULL, &notes, error);
+    if (!verdict_read(arena, text_bytes(delivery->verdict), &verdict, error))
+        return false;
+    publish_link_page(arena, service->dashboard, &verdict);
+    return publish_verdict(arena, &host, &verdict, delivery->branch, NULL, &notes, error);
 }
 
 static void log_delivery(Arena *arena, const Delivery *delivery, const char *outcome, const Error *failure)

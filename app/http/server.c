@@ -183,6 +183,7 @@ bool server_run(Arena *arena, const ServerSettings *settings, Error *error)
         .watchdog = watchdog_new(arena, settings->client_timeout_seconds, settings->certificate != NULL),
         .metrics = metrics_new(arena),
         .host = settings->host,
+        .dashboard = settings->dashboard,
     };
     sem_init(&service.lookups, 0, SERVICE_LOOKUP_CONNECTIONS);
     sem_init(&service.courier_bell, 0, 0);

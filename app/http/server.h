@@ -13,6 +13,7 @@ typedef struct {
     GateLimits limits;
     Database database;
     const HostAddress *host; /* or NULL */
+    const char *dashboard;   /* the address that people reach this server at, or NULL */
 } ServerSettings;
 
 /* Prints its URL once it listens. On SIGTERM or SIGINT it finishes the requests under way, and returns. */

@@ -21,6 +21,7 @@ typedef struct {
     Watchdog *watchdog;
     Metrics *metrics;
     const HostAddress *host; /* or NULL */
+    const char *dashboard;   /* the address that people reach this server at, or NULL */
     sem_t lookups;
     sem_t courier_bell; /* rung when the outbox may have something new */
     atomic_int open_requests;

@@ -6,6 +6,7 @@
 #include "app/ops/server_host.h"
 #include "app/ops/waivers.h"
 #include "reports/report.h"
+#include "reports/summary.h"
 #include "store/checks.h"
 
 /* One check, as it is put together. */
@@ -238,6 +239,8 @@ bool judgement_give(const Call *call, const Provenance *provenance, const Waiver
     grounds->proposed_config_id = judgement.chosen.proposed_config_id;
     describe(&judgement, &opinion);
     apply_skip(&judgement, &opinion.verdict);
+    grounds->summary = report_headline(call->arena, &opinion.verdict);
+    grounds->next_step = summary_next_step(call->arena, &opinion.verdict, origin->pr != 0);
     if (!checks_add(&call->project, &opinion.verdict, grounds, error))
         return false;
     report_json(&call->response->body, &opinion.verdict);

@@ -1,8 +1,10 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "app/config/web_address.h"
 #include "app/ops/handlers.h"
 #include "lib/core/json_writer.h"
+#include "lib/sys/http.h"
 
 /* It becomes part of the URLs that the server sends its token to, so it must not be able to leave its place
  * there. */
@@ -15,6 +17,38 @@ static bool is_repository_path(Arena *arena, const char *repo)
     }
     return parts.count >= 2 && text_equal(strings_join(arena, &parts, "/"), repo) &&
            !strings_contain(&parts, ".") && !strings_contain(&parts, "..");
+}
+
+/* Hosts differ in the paths of their pages. Most carry their kind in their name. */
+static bool change_repo_url(const Call *call, ProjectSettings *settings, Error *error)
+{
+    static const char *const kinds[] = {"github", "gitlab", "gitea"};
+    const char *url = arguments_text(&call->request->arguments, "repo_url");
+    const char *named = arguments_text(&call->request->arguments, "repo_host");
+    if (!url && !named)
+        return true;
+    if (url && !web_address_read(call->arena, "--repo-url", url, &settings->repo_url, error))
+        return false;
+    settings->repo_host = NULL;
+    if (!settings->repo_url && !named)
+        return true;
+    if (!settings->repo_url) {
+        error_set(error, ERROR_USAGE, "--repo-host describes --repo-url, which is not set");
+        return error_hint(error, "give both");
+    }
+
+    const char *origin = http_origin(call->arena, settings->repo_url);
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        if (named ? text_equal(named, kinds[i]) : strstr(origin, kinds[i]) != NULL)
+            settings->repo_host = kinds[i];
+    }
+    if (settings->repo_host)
+        return true;
+    if (named)
+        error_set(error, ERROR_USAGE, "unknown code host '%s'", named);
+    else
+        error_set(error, ERROR_USAGE, "cannot tell which kind of code host '%s' is on", settings->repo_url);
+    return error_hint(error, "give --repo-host github, gitlab or gitea");
 }
 
 static bool change(const Call *call, ProjectSettings *settings, Error *error)
@@ -33,7 +67,7 @@ static bool change(const Call *call, ProjectSettings *settings, Error *error)
         settings->is_public = text_equal(visibility, "public");
     if (repo)
         settings->repo = text_equal(repo, "none") ? NULL : repo;
-    return project_change_settings(&call->project, settings, error);
+    return change_repo_url(call, settings, error) && project_change_settings(&call->project, settings, error);
 }
 
 bool op_set_project(Call *call, Error *error)
@@ -47,6 +81,8 @@ bool op_set_project(Call *call, Error *error)
     json_write_string(&json, "project", call->project.name);
     json_write_string(&json, "visibility", settings.is_public ? "public" : "private");
     json_write_string(&json, "repo", settings.repo);
+    json_write_string(&json, "repo_url", settings.repo_url);
+    json_write_string(&json, "repo_host", settings.repo_host);
     json_end_document(&json);
     return true;
 }

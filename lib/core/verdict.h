@@ -67,6 +67,7 @@ typedef struct {
     const char *policy_source;  /* "defaults", or "benchgate.yml at 1a2b3c4" */
     int64_t pr;
     int64_t check_id;
+    const char *page_url; /* of the check in the dashboard; set only to publish it */
 } Verdict;
 
 const char *outcome_name(Outcome outcome);

@@ -14,10 +14,10 @@ WHERE project_id = $1 AND (id::text = $2 OR name = $2)
 RETURNING id;
 
 -- name: project_settings
-SELECT is_public, repo FROM store.project WHERE id = $1;
+SELECT is_public, repo, repo_url, repo_host FROM store.project WHERE id = $1;
 
 -- name: update_project_settings
-UPDATE store.project SET is_public = $2, repo = $3 WHERE id = $1;
+UPDATE store.project SET is_public = $2, repo = $3, repo_url = $4, repo_host = $5 WHERE id = $1;
 
 -- name: insert_outbox
 INSERT INTO store.outbox (project_id, check_id, commit, repo, branch, verdict) VALUES ($1, $2, $3, $4, $5, $6);
