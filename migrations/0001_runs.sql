@@ -46,7 +46,7 @@ CREATE TABLE store.series (
 CREATE TABLE store.run (
     id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     project_id   integer NOT NULL REFERENCES store.project,
-    kind         text NOT NULL CHECK (kind IN ('base', 'pr', 'paired')),
+    kind         text NOT NULL CHECK (kind IN ('base', 'pr', 'paired', 'bisect')),
     key          text COLLATE "C" NOT NULL, -- a second upload with this key stores nothing
     content_key  uuid NOT NULL,             -- tells such a retry from another run under a reused key
     shape_key    uuid NOT NULL,             -- equal for runs that hold the same series

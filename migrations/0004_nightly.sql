@@ -68,6 +68,7 @@ CREATE TABLE store.alert (
     reason           text,
     first_bad        text[],                    -- what bisecting found: one commit, or several if some did not build
     unbuildable      text[] NOT NULL DEFAULT '{}',
+    bisected_since   timestamptz NOT NULL DEFAULT now(), -- what bisecting measured before this is void
     opened_at        timestamptz NOT NULL DEFAULT now(),
     closed_at        timestamptz
 );

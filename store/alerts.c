@@ -71,9 +71,9 @@ static bool insert_new_series(const Project *project, const Alert *alert, Error 
     return columns[0].count == 0 || query_run(&query, error);
 }
 
-static Query closing(const Project *project, int64_t id, AlertState state, const char *by, const char *reason)
+static Query moving(const Project *project, int64_t id, AlertState state, const char *by, const char *reason)
 {
-    Query query = project_query(project, "close_alert");
+    Query query = project_query(project, "move_alert");
     query_bind_integer(&query, id);
     query_bind_text(&query, alert_state_name(state));
     query_bind_text(&query, by);
@@ -85,8 +85,8 @@ bool alerts_save(const Project *project, const char *branch, Alerts *alerts, Err
 {
     for (Alert *alert = alerts->items; alert < alerts->items + alerts->count; alert++) {
         if (alert->id != 0 && alert->state != alert->stored_state) {
-            Query close = closing(project, alert->id, alert->state, NULL, NULL);
-            if (!query_run(&close, error))
+            Query move = moving(project, alert->id, alert->state, NULL, NULL);
+            if (!query_run(&move, error))
                 return false;
         }
         if ((alert->id == 0 && !insert_alert(project, branch, alert, error)) ||
@@ -98,7 +98,7 @@ bool alerts_save(const Project *project, const char *branch, Alerts *alerts, Err
 
 bool alerts_accept(const Project *project, int64_t id, const char *by, const char *reason, Error *error)
 {
-    Query query = closing(project, id, ALERT_ACCEPTED, by, reason);
+    Query query = moving(project, id, ALERT_ACCEPTED, by, reason);
     if (!query_run(&query, error))
         return false;
     if (query.row_count > 0)
@@ -137,6 +137,13 @@ bool alerts_show_newest(const Project *project, bool with_closed, int limit, Str
     query_bind_bool(&query, with_closed);
     query_bind_integer(&query, limit);
     return show_chosen(project, &query, objects, error);
+}
+
+bool alerts_restart_bisection(const Project *project, int64_t id, Error *error)
+{
+    Query query = project_query(project, "restart_bisection");
+    query_bind_integer(&query, id);
+    return query_run(&query, error);
 }
 
 bool alerts_record_bisection(const Project *project, int64_t id, const Strings *unbuildable,

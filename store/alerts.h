@@ -16,6 +16,8 @@ bool alerts_accept(const Project *project, int64_t id, const char *by, const cha
 bool alerts_show(const Project *project, const int64_t *ids, size_t count, Strings *objects, Error *error);
 bool alerts_show_newest(const Project *project, bool with_closed, int limit, Strings *objects, Error *error);
 
+bool alerts_restart_bisection(const Project *project, int64_t id, Error *error);
+
 /* Adds to the commits that did not build, and sets the first bad ones if any are given. */
 bool alerts_record_bisection(const Project *project, int64_t id, const Strings *unbuildable,
                              const Strings *first_bad, Error *error);

@@ -64,7 +64,11 @@ bool corrections_rename(const Project *project, const char *part, const char *ol
     int64_t *new_ids = arena_array(arena, *count, sizeof *new_ids);
     for (size_t i = 0; i < *count; i++)
         new_ids[i] = renamed[i].id;
-    return join_series(project, old_ids, new_ids, *count, error);
+    Query alerts = project_query(project, "rename_silent_testbed");
+    query_bind_text(&alerts, old_name);
+    query_bind_text(&alerts, new_name);
+    return join_series(project, old_ids, new_ids, *count, error) &&
+           (!text_equal(part, "testbed") || query_run(&alerts, error));
 }
 
 bool corrections_withdraw(const Project *project, int64_t run_id, bool is_withdrawn, const char **commit,

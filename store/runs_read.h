@@ -9,7 +9,7 @@ typedef struct {
     size_t count;
 } RunIds;
 
-/* The runs reported on a commit, in order of arrival: its base runs, or all the others. */
+/* The runs reported on a commit, in order of arrival: its base runs, or a PR's. */
 bool runs_of_commit(const Project *project, const char *commit, bool base_runs, RunIds *ids, Error *error);
 
 /* Enough of the base runs on `commits` (newest first) to give every series `points` of history. Oldest first.

@@ -27,15 +27,12 @@ typedef struct {
     Worktree worktree;
 } Hunt;
 
-/* Records `commits` under the parameter `finding`, if that is given, and fetches what is known. */
-static bool update_state(Hunt *hunt, const char *finding, const GitCommit *commits, size_t count,
-                         Error *error)
+/* Records the findings, if there are any, and fetches all that is known. */
+static bool update_state(Hunt *hunt, Arguments findings, Error *error)
 {
     Invocation *invocation = hunt->invocation;
-    Request request = {.project = invocation->project};
-    arguments_add(invocation->arena, &request.arguments, "id", hunt->alert_id);
-    for (size_t i = 0; i < count; i++)
-        arguments_add(invocation->arena, &request.arguments, finding, commits[i].hash);
+    Request request = {.project = invocation->project, .arguments = findings};
+    arguments_set(invocation->arena, &request.arguments, "id", hunt->alert_id);
     Response response;
     if (!client_call_json(&invocation->client, "bisection", &request, &response, &hunt->state, error))
         return false;
@@ -93,18 +90,25 @@ static bool find_range(Hunt *hunt, Error *error)
     return true;
 }
 
+static const cJSON *followed_series(const Hunt *hunt)
+{
+    const cJSON *members = json_member(hunt->alert, "series");
+    const cJSON *series = members ? members->child : NULL;
+    while (series && json_integer(series, "series_id") != json_integer(hunt->state, "series_id"))
+        series = series->next;
+    return series;
+}
+
 static Bisection read_bisection(const Hunt *hunt)
 {
     Arena *arena = hunt->invocation->arena;
-    Bisection bisection = {.commit_count = hunt->range_count};
-    const cJSON *members = json_member(hunt->alert, "series");
-    for (const cJSON *series = members ? members->child : NULL; series; series = series->next) {
-        if (json_integer(series, "series_id") == json_integer(hunt->state, "series_id")) {
-            bisection.good = json_number(series, "before");
-            bisection.bad = json_number(series, "after");
-            bisection.noise = json_number(series, "noise");
-        }
-    }
+    const cJSON *series = followed_series(hunt);
+    Bisection bisection = {
+        .commit_count = hunt->range_count,
+        .good = json_number(series, "before"),
+        .bad = json_number(series, "after"),
+        .noise = json_number(series, "noise"),
+    };
 
     bool *is_unbuildable = arena_array(arena, hunt->range_count, sizeof(bool));
     Strings unbuildable = alert_text_strings(arena, json_member(hunt->alert, "unbuildable"));
@@ -125,27 +129,22 @@ static Bisection read_bisection(const Hunt *hunt)
     return bisection;
 }
 
-/* As a base run of that commit, so that it sharpens the history too. The config here is not that commit's. */
 static bool store_run(const Hunt *hunt, size_t place, const InputFiles *files, Error *error)
 {
     Invocation *invocation = hunt->invocation;
     Arena *arena = invocation->arena;
-    Shipment shipment = {
-        .invocation = invocation, .request = invocation_request(invocation), .omits_config = true};
+    Shipment shipment = {.invocation = invocation, .request = invocation_request(invocation)};
     shipment.provenance.origin = (Origin){
-        .kind = RUN_BASE,
+        .kind = RUN_BISECT,
         .commit = hunt->range[place].hash,
         .branch = json_string(hunt->alert, "branch"),
-        .suite = "bisect",
         .job = key_random(arena), /* equal values from a second measurement still count */
         .commit_time = hunt->range[place].time,
     };
-    for (size_t i = hunt->range_count; i-- > 0;)
-        strings_add(arena, &shipment.provenance.ancestry.commits, hunt->range[i].hash);
     arguments_set(arena, &invocation->line.arguments, "context",
                   text_format(arena, "bisect=%s", hunt->alert_id));
     return invocation_load_files(invocation, (Strings){0}, &shipment.request, error) &&
-           shipment_send_rerun(&shipment, files, RUN_BASE, 0, error);
+           shipment_send_rerun(&shipment, files, RUN_BISECT, 0, error);
 }
 
 /* Leaves `files` empty if the command failed, as when the commit does not build. */
@@ -197,14 +196,14 @@ static bool measure(Hunt *hunt, size_t place, const Bisection *before, Error *er
     }
     if (files.count == 0) {
         console_progress("the command failed, so this commit is skipped");
-        return update_state(hunt, "unbuildable", commit, 1, error);
+        return update_state(hunt, (Arguments){&(Pair){"unbuildable", commit->hash}, 1}, error);
     }
-    if (!store_run(hunt, place, &files, error) || !update_state(hunt, NULL, NULL, 0, error))
+    if (!store_run(hunt, place, &files, error) || !update_state(hunt, (Arguments){0}, error))
         return false;
     if (read_bisection(hunt).measurement_count > before->measurement_count)
         return true;
     error_set(error, ERROR_INPUT, "the results do not hold the alert's series");
-    return error_hint(error, "give the --testbed and the reading flags that the history was stored with");
+    return error_hint(error, "give the reading flags that the history was stored with");
 }
 
 static void print_outcome(Hunt *hunt, const BisectionStep *step)
@@ -246,6 +245,18 @@ static void print_outcome(Hunt *hunt, const BisectionStep *step)
     invocation->exit_code = is_found && step->first == step->last ? 0 : EXIT_UNDECIDED;
 }
 
+/* A search that ended without one commit may have had the wrong machine or command, so it is not resumed. */
+static bool restart_if_due(Hunt *hunt, Error *error)
+{
+    Bisection bisection = read_bisection(hunt);
+    BisectionStep step = bisection_next(hunt->invocation->arena, &bisection);
+    bool can_go_on =
+        step.outcome == BISECTION_MEASURE || (step.outcome == BISECTION_FOUND && step.first == step.last);
+    if (can_go_on && !invocation_switch(hunt->invocation, "restart"))
+        return true;
+    return update_state(hunt, (Arguments){&(Pair){"restart", "1"}, 1}, error);
+}
+
 static bool search(Hunt *hunt, Error *error)
 {
     Arena *arena = hunt->invocation->arena;
@@ -260,8 +271,10 @@ static bool search(Hunt *hunt, Error *error)
                      error))
             return false;
     }
-    if (step.outcome == BISECTION_FOUND &&
-        !update_state(hunt, "first_bad", &hunt->range[step.first], step.last - step.first + 1, error))
+    Arguments findings = {0};
+    for (size_t i = step.first; step.outcome == BISECTION_FOUND && i <= step.last; i++)
+        arguments_add(arena, &findings, "first_bad", hunt->range[i].hash);
+    if (!update_state(hunt, findings, error))
         return false;
     print_outcome(hunt, &step);
     return true;
@@ -273,9 +286,12 @@ bool command_bisect(Invocation *invocation, Error *error)
         return invocation_lacks(invocation, "--run, a command that builds and measures a commit", error);
     Arena *arena = invocation->arena;
     Hunt hunt = {.invocation = invocation};
-    if (!choose_alert(&hunt, error) || !update_state(&hunt, NULL, NULL, 0, error) ||
-        !find_range(&hunt, error))
+    if (!choose_alert(&hunt, error) || !update_state(&hunt, (Arguments){0}, error) ||
+        !find_range(&hunt, error) || !restart_if_due(&hunt, error))
         return false;
+    if (!invocation_text(invocation, "testbed"))
+        arguments_set(arena, &invocation->line.arguments, "testbed",
+                      json_string(followed_series(&hunt), "testbed"));
 
     const char *name = text_format(arena, "bisect-%jd", (intmax_t)json_integer(hunt.alert, "alert_id"));
     bool ok = worktree_open(arena, invocation->surroundings.checkout, name, hunt.range[0].hash,

@@ -86,7 +86,8 @@ Request shipment_request(const Shipment *shipment, const Provenance *provenance)
     request.arguments = arguments_for_request(arena, &invocation->line.arguments, ~OPTIONS_READING);
     request_origin_write(arena, provenance, &request.arguments);
 
-    if (shipment->omits_config)
+    /* The config at hand is not that of an old commit. */
+    if (provenance->origin.kind == RUN_BISECT)
         return request;
 
     /* That git knows the commit shows this to be its checkout, so that no file means no config. */
@@ -269,7 +270,7 @@ static bool read_files(Shipment *shipment, const Request *request, Reading *read
     const Invocation *invocation = shipment->invocation;
     if (!read_with(invocation, request, &invocation->config, reading, error))
         return false;
-    if (shipment->provenance.origin.kind == RUN_BASE)
+    if (shipment->provenance.origin.kind != RUN_PR)
         return true;
 
     const Config *base;

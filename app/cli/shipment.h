@@ -14,9 +14,8 @@ typedef struct {
     bool has_host;
     const Config *base_config; /* once it has been fetched */
     bool base_has_config;
-    bool omits_config; /* the one at hand is not the measured commit's */
-    Receipt receipt;   /* of all that was sent so far */
-    Error outage;      /* why runs had to be spooled, if any did */
+    Receipt receipt; /* of all that was sent so far */
+    Error outage;    /* why runs had to be spooled, if any did */
 } Shipment;
 
 /* Finds the code host and the origin. `is_check` is as for detect_origin(). */

@@ -89,6 +89,8 @@ const Option OPTIONS[] = {
      "builds and measures the commit in its folder; if it fails, the commit is skipped"},
     {"alert", "ID", OPTIONS_BISECT, OPTION_FLAG,
      "which one (default: the newest open shift)"},
+    {"restart", NULL, OPTIONS_BISECT | OPTIONS_BISECTION, OPTION_BOTH,
+     "forget what earlier searches measured"},
     {"unbuildable", "SHA", OPTIONS_BISECTION, OPTION_PARAMETER | OPTION_REPEATS,
      "a commit that could not be measured"},
     {"first_bad", "SHA", OPTIONS_BISECTION, OPTION_PARAMETER | OPTION_REPEATS,

@@ -130,6 +130,7 @@ bool op_bisection(Call *call, Error *error)
     const char *object;
     const cJSON *alert;
     if (!read_id(call, &id, error) ||
+        (arguments_switch(arguments, "restart") && !alerts_restart_bisection(&call->project, id, error)) ||
         !alerts_record_bisection(&call->project, id, &unbuildable, &first_bad, error) ||
         !show_alert(call, id, &object, error) || !json_parse(call->arena, text_bytes(object), &alert, error))
         return false;

@@ -186,7 +186,8 @@ static void describe(const Judgement *judgement, Opinion *opinion)
     verdict->commit = origin->head_commit;
     verdict->base_commit = origin->base_commit;
     verdict->base_branch = text_or(origin->base_branch, judgement->line.lineage.branch);
-    verdict->history_commit = history->count > 0 ? history->items[history->count - 1].origin.commit : NULL;
+    bool has_live_history = history->count > 0 && opinion->basis.baseline_id == 0;
+    verdict->history_commit = has_live_history ? history->items[history->count - 1].origin.commit : NULL;
     verdict->policy_source = judgement->chosen.source;
     verdict->pr = origin->pr;
     notes_add_all(arena, &verdict->notes, &opinion->basis.notes);

@@ -69,6 +69,9 @@ bool upload_store(Call *call, const Provenance *provenance, Receipt *receipt, Er
         !scope_require(call->session, SCOPE_WRITE, "add to a branch's history", error))
         return false;
 
+    if (origin->kind == RUN_BISECT && !scope_require(call->session, SCOPE_WRITE, "bisect", error))
+        return false;
+
     ReadOptions options;
     Reading reading;
     if (!choose_read_options(call, provenance, &options, error) ||

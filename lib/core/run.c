@@ -6,6 +6,7 @@ static const char *const KIND_NAMES[] = {
     [RUN_BASE] = "base",
     [RUN_PR] = "pr",
     [RUN_PAIRED] = "paired",
+    [RUN_BISECT] = "bisect",
 };
 
 const char *run_kind_name(RunKind kind)
@@ -15,7 +16,7 @@ const char *run_kind_name(RunKind kind)
 
 bool run_kind_parse(const char *name, RunKind *kind)
 {
-    for (RunKind candidate = RUN_BASE; candidate <= RUN_PAIRED; candidate++) {
+    for (RunKind candidate = RUN_BASE; candidate <= RUN_BISECT; candidate++) {
         if (text_equal(name, KIND_NAMES[candidate])) {
             *kind = candidate;
             return true;

@@ -12,34 +12,59 @@ enum {
 static const double SMALLEST_DRIFT = 0.02;
 static const double NOISE_MULTIPLE = 3;
 
-static bool came_after_reference(const Survey *survey, const Alert *alert)
+static bool is_better(const Trace *trace, double value, double than)
 {
-    size_t age;
-    size_t reference_age;
-    if (alert->kind == ALERT_SHIFT && survey_find_age(survey, alert->commit, &age) &&
-        survey_find_age(survey, survey->review->reference_commit, &reference_age) && age < reference_age)
-        return true;
-    return alert->opened_at > survey->review->reference_time;
+    return trace->series.better == BETTER_HIGHER ? value > than : value < than;
 }
 
-/* The reference, moved by what alerts have since accounted for. NaN while a drift alert is open on the
- * series. */
-static double expected_level(const Survey *survey, size_t trace, double level)
+/* A step that was worth an alert moves the level by its size. A gain sets a new level, which is then
+ * defended. */
+static double follow_steps(const Survey *survey, const Trace *trace, double level)
 {
-    for (const Mention *known = survey->mentions[trace]; known; known = known->next) {
-        const Alert *alert = &survey->alerts->items[known->alert];
-        if (alert->kind == ALERT_DRIFT && alert->state == ALERT_OPEN)
-            return NAN;
-        if (alert->state != ALERT_FIXED && came_after_reference(survey, alert))
-            level += known->series.after - known->series.before;
+    size_t age;
+    size_t first_since = 0;
+    if (survey_find_age(survey, survey->review->reference_commit, &age))
+        first_since = age > 0 ? survey_first_at_age(survey, trace, age - 1) : trace->count;
+
+    const Steps *steps = survey_steps(survey, trace);
+    for (size_t i = 0; i < steps->count; i++) {
+        const Step *step = &steps->items[i];
+        if (step->index < first_since) {
+            /* The reference may have been taken before its level had caught up with this step. */
+            bool is_last_before = i + 1 == steps->count || steps->items[i + 1].index >= first_since;
+            if (is_last_before && fabs(level - step->before) < fabs(level - step->after))
+                level = step->after;
+        } else if (survey_is_worse(survey, trace, step->before, step->after)) {
+            level += survey_is_slope(survey, trace, step) ? 0 : step->after - step->before;
+        } else if (is_better(trace, step->after, level)) {
+            level = step->after;
+        }
     }
     return level;
 }
 
-static bool has_drifted(const Survey *survey, const Trace *trace, double expected, double noise)
+/* The reference, moved by what is accounted for. NaN while an alert is open on the series: that one tells of
+ * it. */
+static double expected_level(const Survey *survey, size_t trace, double level)
 {
+    for (const Mention *known = survey->mentions[trace]; known; known = known->next) {
+        const Alert *alert = &survey->alerts->items[known->alert];
+        if (alert->state == ALERT_OPEN)
+            return NAN;
+        if (alert->kind == ALERT_DRIFT && alert->state == ALERT_ACCEPTED &&
+            alert->opened_at > survey->review->reference_time)
+            level += known->series.after - known->series.before;
+    }
+    return follow_steps(survey, &survey->review->timeline->traces[trace], level);
+}
+
+bool survey_has_drifted(const Survey *survey, const Trace *trace, double expected, double noise)
+{
+    double current = survey_current_level(survey, trace);
+    if (trace->count < DRIFT_POINTS || !survey_is_worse(survey, trace, expected, current))
+        return false;
     double limit = fmax(SMALLEST_DRIFT, NOISE_MULTIPLE * noise);
-    double way = survey_current_level(survey, trace) > expected ? 1 : -1;
+    double way = current > expected ? 1 : -1;
     for (size_t i = trace->count - DRIFT_POINTS; i < trace->count; i++) {
         if (way * relative_change(expected, trace->values[i]) < limit)
             return false;
@@ -56,11 +81,7 @@ void survey_drift(Survey *survey)
         const Trace *trace = &timeline->traces[i];
         const Level *reference = levels_find(&review->reference, trace->series_id);
         double expected = reference ? expected_level(survey, i, reference->level) : NAN;
-        if (!reference || isnan(expected) || trace->count < DRIFT_POINTS)
-            continue;
-        double current = survey_current_level(survey, trace);
-        if (!has_drifted(survey, trace, expected, reference->noise) ||
-            !survey_is_worse(survey, trace, expected, current))
+        if (!reference || isnan(expected) || !survey_has_drifted(survey, trace, expected, reference->noise))
             continue;
 
         if (number == survey->alerts->count) {
@@ -73,6 +94,6 @@ void survey_drift(Survey *survey)
             notes_add(survey->arena, &alert.notes, "measured against %s", review->reference_name);
             alerts_add(survey->arena, survey->alerts, &alert);
         }
-        survey_add_series(survey, number, trace, expected, current);
+        survey_add_series(survey, number, trace, expected, survey_current_level(survey, trace));
     }
 }

@@ -63,6 +63,14 @@ static bool crosses(const Step *step, double before, double after)
     return (step->after > step->before) == (after > before) && share > 0 && share < 1;
 }
 
+bool survey_is_step_of(const Survey *survey, const Trace *trace, const Step *step, const Alert *alert,
+                       const AlertSeries *series)
+{
+    Places places;
+    return crosses(step, series->before, series->after) &&
+           lies_near(survey, &(Shift){.trace = trace, .step = *step}, alert, &places);
+}
+
 static bool was_raised(const Survey *survey, const Shift *shift)
 {
     const Timeline *timeline = survey->review->timeline;
@@ -172,13 +180,11 @@ static void place(Survey *survey, const Shift *shift)
     survey_add_series(survey, number, shift->trace, shift->step.before, shift->step.after);
 }
 
-/* A slope can pass for a step. No one commit is to blame for it, so it is left to be found as drift. */
-static bool is_slope(const Survey *survey, const Shift *shift)
+bool survey_is_slope(const Survey *survey, const Trace *trace, const Step *step)
 {
-    const Step *step = &shift->step;
-    const double *at = shift->trace->values + step->index;
-    if (!levels_find(&survey->review->reference, shift->trace->series_id) || step->index < 2 ||
-        step->index + 2 > shift->trace->count)
+    const double *at = trace->values + step->index;
+    if (!levels_find(&survey->review->reference, trace->series_id) || step->index < 2 ||
+        step->index + 2 > trace->count)
         return false;
     double jump = (at[0] + at[1] - at[-1] - at[-2]) / 2;
     return jump / (step->after - step->before) < SUDDEN_SHARE;
@@ -212,7 +218,7 @@ void survey_shifts(Survey *survey)
             Shift shift = {.trace = &review->timeline->traces[i], .step = review->steps[i].items[j]};
             const Step *step = &shift.step;
             if (!survey_is_worse(survey, shift.trace, step->before, step->after) ||
-                is_slope(survey, &shift) || was_raised(survey, &shift) ||
+                survey_is_slope(survey, shift.trace, step) || was_raised(survey, &shift) ||
                 survey_has_recovered(survey, shift.trace, step->index, step->before, step->after))
                 continue;
             shift.accepted = find_acceptance(survey, &shift, &accepted_names);

@@ -12,17 +12,31 @@ enum {
 /* Longer than a weekend. */
 static const double SHORTEST_SILENCE = 3.0 * 24 * 3600 * TIMESTAMP_SECOND;
 
+/* By time, since the run that came last may be of an old commit. */
+static const Origin *last_measured(const Timeline *timeline, const Trace *trace)
+{
+    const Origin *last = &timeline_run(timeline, trace, 0)->origin;
+    for (size_t i = 1; i < trace->count; i++) {
+        const Origin *origin = &timeline_run(timeline, trace, i)->origin;
+        last = origin->time >= last->time ? origin : last;
+    }
+    return last;
+}
+
 /* Of a testbed's series, the one that was reported last stands for it. */
 static const Trace **newest_traces(const Survey *survey, NameIndex *testbeds)
 {
     const Timeline *timeline = survey->review->timeline;
     const Trace **newest = arena_array(survey->arena, timeline->trace_count, sizeof *newest);
+    Timestamp *times = arena_array(survey->arena, timeline->trace_count, sizeof *times);
     for (const Trace *trace = timeline->traces; trace < timeline->traces + timeline->trace_count; trace++) {
-        const Trace **best = &newest[name_index_add(survey->arena, testbeds, trace->series.testbed)];
-        uint32_t run = trace->runs[trace->count - 1];
-        uint32_t best_run = *best ? (*best)->runs[(*best)->count - 1] : 0;
-        if (!*best || run > best_run || (run == best_run && trace->count > (*best)->count))
-            *best = trace;
+        size_t number = name_index_add(survey->arena, testbeds, trace->series.testbed);
+        Timestamp time = last_measured(timeline, trace)->time;
+        if (!newest[number] || time > times[number] ||
+            (time == times[number] && trace->count > newest[number]->count)) {
+            newest[number] = trace;
+            times[number] = time;
+        }
     }
     return newest;
 }
@@ -46,7 +60,7 @@ static double longest_silence(const Survey *survey, const Trace *trace)
 static void look_at_testbed(Survey *survey, const Trace *trace)
 {
     const Review *review = survey->review;
-    const Origin *last = &timeline_run(review->timeline, trace, trace->count - 1)->origin;
+    const Origin *last = last_measured(review->timeline, trace);
     bool is_silent = (double)(review->now - last->time) > longest_silence(survey, trace);
     bool is_known = false;
     for (Alert *alert = survey->alerts->items; alert < survey->alerts->items + survey->alerts->count;

@@ -103,9 +103,14 @@ static bool is_back(double level, double before, double after)
     return (level - before) / (after - before) <= SHARE_LEFT;
 }
 
+const Steps *survey_steps(const Survey *survey, const Trace *trace)
+{
+    return &survey->review->steps[trace - survey->review->timeline->traces];
+}
+
 bool survey_has_recovered(const Survey *survey, const Trace *trace, size_t index, double before, double after)
 {
-    const Steps *steps = &survey->review->steps[trace - survey->review->timeline->traces];
+    const Steps *steps = survey_steps(survey, trace);
     for (size_t i = 0; i < steps->count; i++) {
         if (steps->items[i].index > index && is_back(steps->items[i].after, before, after))
             return true;

@@ -40,6 +40,18 @@ bool survey_has_recovered(const Survey *survey, const Trace *trace, size_t index
 /* The first of a trace's values whose commit is this old or newer; its count if there is none. */
 size_t survey_first_at_age(const Survey *survey, const Trace *trace, size_t age);
 
+const Steps *survey_steps(const Survey *survey, const Trace *trace);
+
+/* Whether this is the step for which the alert holds the series. */
+bool survey_is_step_of(const Survey *survey, const Trace *trace, const Step *step, const Alert *alert,
+                       const AlertSeries *series);
+
+/* A slope can pass for a step. No one commit is to blame for it, so it is left to be found as drift. */
+bool survey_is_slope(const Survey *survey, const Trace *trace, const Step *step);
+
+/* Whether all the newest values are clearly worse than `expected`. `noise` is a fraction. */
+bool survey_has_drifted(const Survey *survey, const Trace *trace, double expected, double noise);
+
 void survey_shifts(Survey *survey);
 void survey_drift(Survey *survey);
 void survey_silence(Survey *survey);

@@ -17,12 +17,13 @@ RETURNING id;
 INSERT INTO store.alert_series (alert_id, series_id, before, after, noise)
 SELECT $1, given.*
 FROM unnest($2::bigint[], $3::float8[], $4::float8[], $5::float8[]) AS given
-ON CONFLICT DO NOTHING;
+ON CONFLICT (alert_id, series_id) DO UPDATE SET after = excluded.after;
 
--- name: close_alert
+-- name: move_alert
+-- An open one can close, and a fixed one open again.
 UPDATE store.alert
-SET state = $3, accepted_by = $4, reason = $5, closed_at = now()
-WHERE project_id = $1 AND id = $2 AND state = 'open'
+SET state = $3, accepted_by = $4, reason = $5, closed_at = CASE WHEN $3 <> 'open' THEN now() END
+WHERE project_id = $1 AND id = $2 AND state = CASE WHEN $3 = 'open' THEN 'fixed' ELSE 'open' END
 RETURNING id;
 
 -- name: show_alerts
@@ -37,12 +38,16 @@ SET unbuildable = ARRAY(SELECT DISTINCT unnest(unbuildable || $3::text[])),
     first_bad = COALESCE(NULLIF($4::text[], '{}'), first_bad)
 WHERE project_id = $1 AND id = $2;
 
+-- name: restart_bisection
+UPDATE store.alert SET unbuildable = '{}', first_bad = NULL, bisected_since = now() WHERE project_id = $1 AND id = $2;
+
 -- name: bisection_values
 SELECT run.commit, result.value
 FROM store.run
 JOIN store.result ON result.run_id = run.id
 JOIN store.named_series AS series ON series.id = result.series_id
-WHERE run.project_id = $1 AND run.kind = 'base' AND NOT run.is_withdrawn AND run.context ->> 'bisect' = $2
+WHERE run.project_id = $1 AND run.kind = 'bisect' AND run.context ->> 'bisect' = $2::bigint::text
+  AND run.received_at >= (SELECT bisected_since FROM store.alert WHERE id = $2::bigint)
   AND series.current_id = $3 AND result.value IS NOT NULL
 ORDER BY run.id;
 
@@ -53,7 +58,7 @@ SELECT alert.id, $2, now() + make_interval(secs => $3)
 FROM store.alert
 LEFT JOIN store.notice AS told ON told.alert_id = alert.id AND told.channel = $2
 WHERE alert.project_id = $1
-  AND CASE WHEN alert.state = 'open' THEN told.told_state IS NULL ELSE told.told_state = 'open' END
+  AND CASE WHEN alert.state = 'open' THEN told.told_state IS DISTINCT FROM 'open' ELSE told.told_state = 'open' END
   AND (told.leased_until IS NULL OR told.leased_until < now())
 ORDER BY alert.id
 LIMIT $4

@@ -24,5 +24,8 @@ SET renamed_to = NULLIF(pair.new_id, series.id)
 FROM unnest($2::bigint[], $3::bigint[]) AS pair (old_id, new_id)
 WHERE series.project_id = $1 AND (series.id IN (pair.old_id, pair.new_id) OR series.renamed_to = pair.old_id);
 
+-- name: rename_silent_testbed
+UPDATE store.alert SET testbed = $3 WHERE project_id = $1 AND testbed = $2;
+
 -- name: withdraw_run
 UPDATE store.run SET is_withdrawn = $3 WHERE project_id = $1 AND id = $2 AND kind = 'base' RETURNING commit;

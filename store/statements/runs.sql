@@ -28,7 +28,7 @@ FROM STDIN (FORMAT binary);
 -- name: runs_of_commit
 SELECT id
 FROM store.run
-WHERE project_id = $1 AND head_commit = $2 AND (kind = 'base') = $3 AND NOT is_withdrawn
+WHERE project_id = $1 AND head_commit = $2 AND (kind = 'base') = $3 AND kind <> 'bisect' AND NOT is_withdrawn
 ORDER BY id;
 
 -- name: recent_runs

@@ -70,11 +70,11 @@ def test_nightlies_give_one_alert_bisect_the_right_commit_and_the_revert_fixes_i
         while b"hanging" not in (line := interrupted.stderr.readline()):
             assert line
         os.killpg(interrupted.pid, signal.SIGKILL)
-    assert cli.scalar("SELECT count(*) FROM bench.runs WHERE suite = 'bisect'") == 2
+    assert cli.scalar("SELECT count(*) FROM bench.runs WHERE kind = 'bisect'") == 2
 
     found = cli("bisect", "--run", "./bench", "--json").json
     assert found["first_bad"] == [commits[CULPRIT]]
-    assert cli.scalar("SELECT count(*) FROM bench.runs WHERE suite = 'bisect'") == found["measurements"]
+    assert cli.scalar("SELECT count(*) FROM bench.runs WHERE kind = 'bisect'") == found["measurements"]
     assert f"{commits[CULPRIT]} Change {CULPRIT}" in cli("bisect", "--run", "exit 1").stdout
     assert f"at {commits[CULPRIT][:7]}" in cli("alert", "list").stdout
     assert (cli.git("status", "--short"), len(cli.git("worktree", "list").splitlines())) == ("?? unsaved", 1)
@@ -95,3 +95,8 @@ def test_bisect_says_when_it_cannot_name_one_commit(direct, command):
         assert (found["first_bad"], "not slow here" in found["doubt"]) == ([], True)
     else:
         assert found["first_bad"] == repository.commits[CULPRIT : CULPRIT + 2]
+
+    # Neither what it measured nor what it could not build holds up the next search, or enters the history.
+    again = repository.cli("bisect", "--run", "rm -f broken; ./bench", "--json").json
+    assert again["first_bad"] == [repository.commits[CULPRIT]]
+    assert repository.cli.scalar("SELECT count(*) FROM bench.runs WHERE kind = 'base'") == 16

@@ -89,6 +89,31 @@ def test_one_commit_makes_one_alert_once_and_it_is_fixed_by_itself(cli):
     assert [again["commit"] for again in refresh(cli)["opened"]] == ["c63"]
 
 
+def test_an_alert_that_a_few_good_nights_closed_opens_again_as_itself(direct):
+    measure(direct, 1, 50, lambda number: SLOW if number > 30 else TIMES)
+    [alert] = refresh(direct)["opened"]
+    measure(direct, 51, 53, TIMES)
+    assert len(refresh(direct)["fixed"]) == 1
+    measure(direct, 54, 60, SLOW)
+    assert [again["alert_id"] for again in refresh(direct)["opened"]] == [alert["alert_id"]]
+
+
+def test_a_removed_benchmark_does_not_keep_an_alert_open(direct):
+    measure(direct, 1, 40, lambda number: SLOW if number > 30 else TIMES)
+    refresh(direct)
+    measure(direct, 41, 52, {"gemm": TIMES["gemm"]})
+    assert len(refresh(direct)["fixed"]) == 1
+
+
+def test_drift_after_a_speed_up_is_found(direct):
+    measure(direct, 1, 30, {"gemm": 1.0})
+    refresh(direct)
+    measure(direct, 31, 60, {"gemm": 0.7})
+    assert refresh(direct)["opened"] == []
+    measure(direct, 61, 90, lambda number: {"gemm": 0.7 * 1.005 ** (number - 60)})
+    assert [alert["kind"] for alert in refresh(direct)["opened"]] == ["drift"]
+
+
 def test_neighbouring_commits_make_two_alerts_and_gains_and_ignored_series_none(cli):
     def times(number):
         slower = {"gemm": 0.0024} if number > 30 else {}
@@ -138,6 +163,11 @@ def test_twenty_merges_of_half_a_percent_raise_one_alert_though_no_pr_failed(cli
         ("drift", ["gemm"])
     ]
 
+    [alert] = cli("alert", "list", "--json").json["alerts"]
+    assert alert["series"][0]["change"] > 0.08
+    cli("alert", "accept", alert["alert_id"], "--reason", "worth it")
+    assert refresh(cli)["opened"] == []
+
     against_pin = check(cli, creeping(50), "release", "--against", "v1", expect=1)
     assert any(note.startswith("judged against baseline 1 (v1), made 0 days ago") for note in against_pin["notes"])
     assert check(cli, creeping(50), "nightly", "--against", "latest")["verdict"] == "pass"
@@ -151,8 +181,10 @@ def test_a_silent_testbed_raises_an_alert_and_a_check_says_how_old_its_history_i
     assert refresh(cli)["opened"] == []
     assert any("10 days old" in note for note in check(cli, TIMES, "x", "--testbed", "b200")["notes"])
 
-    measure(cli, 21, 21, TIMES, "--testbed", "b200")
-    assert [fixed["testbed"] for fixed in refresh(cli)["fixed"]] == ["b200"]
+    cli("rename", "--of", "testbed", "b200", "blackwell")
+    assert refresh(cli)["opened"] == []
+    measure(cli, 15, 15, TIMES, "--testbed", "blackwell")
+    assert [fixed["testbed"] for fixed in refresh(cli)["fixed"]] == ["blackwell"]
 
 
 def test_a_pin_keeps_its_name_and_cannot_loosen_a_stored_policy(cli):
