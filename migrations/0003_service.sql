@@ -32,3 +32,6 @@ CREATE TABLE store.outbox (
 );
 
 CREATE INDEX outbox_by_commit ON store.outbox (project_id, commit, check_id);
+
+-- Set by every transaction, so that each has something for a synchronous standby to confirm.
+CREATE SEQUENCE store.commit_mark;

@@ -18,10 +18,12 @@
 static Pairs connection_variables(Arena *arena, const Store *store)
 {
     Pairs variables = {0};
+    Pairs settings = store_reached_settings(arena, store);
     PQconninfoOption *options = PQconninfo(store->connection);
     for (const PQconninfoOption *option = options; option && option->keyword; option++) {
-        if (option->envvar && !text_is_empty(option->val))
-            pairs_set(arena, &variables, text_copy(arena, option->envvar), text_copy(arena, option->val));
+        const char *value = pairs_get(&settings, option->keyword);
+        if (option->envvar && !text_is_empty(value))
+            pairs_set(arena, &variables, text_copy(arena, option->envvar), value);
     }
     PQconninfoFree(options);
     pairs_set(arena, &variables, "PGDATABASE", PQdb(store->connection));
@@ -73,8 +75,23 @@ static bool dump_into(Arena *arena, Store *store, const char *draft, Error *erro
                       "check the free space where the backup goes, and that pg_dump is as new as the server");
 }
 
+/* pg_dump and pg_restore change their session's settings, which a pooler would hand on to its next client. */
+static bool require_own_session(Arena *arena, Store *store, Error *error)
+{
+    Query query = query_new(arena, store, "backend_pid");
+    if (!query_run(&query, error) || !query_next(&query))
+        return false;
+    if (query_integer(&query) == PQbackendPID(store->connection))
+        return true;
+    error_set(error, ERROR_USAGE, "%s is a pooler, whose other clients this would disturb",
+              store_address(arena, store));
+    return error_hint(error, "give --db the address of PostgreSQL itself");
+}
+
 bool backup_write(Arena *arena, Store *store, const char *path, Error *error)
 {
+    if (!require_own_session(arena, store, error))
+        return false;
     char *draft = text_format(arena, "%s.XXXXXX", file_absolute_path(arena, path));
     int descriptor = mkostemp(draft, O_CLOEXEC);
     bool is_dumped = descriptor >= 0 && dump_into(arena, store, draft, error);
@@ -132,7 +149,8 @@ static bool clear_empty_schema(Arena *arena, Store *store, Error *error)
 bool backup_restore(Arena *arena, Store *store, const char *path, Error *error)
 {
     path = file_absolute_path(arena, path);
-    if (!check_backup(arena, store, path, error) || !clear_empty_schema(arena, store, error))
+    if (!require_own_session(arena, store, error) || !check_backup(arena, store, path, error) ||
+        !clear_empty_schema(arena, store, error))
         return false;
 
     /* An empty name stands for PGDATABASE. */

@@ -4,11 +4,24 @@
 #include <libpq-fe.h>
 
 #include "lib/core/pairs.h"
+#include "lib/core/text.h"
 #include "store/store.h"
 
 struct Store {
     PGconn *connection;
+    Error warning; /* the server's latest */
 };
+
+/* libpq's settings: those of a well-formed URL, over our defaults. */
+Pairs store_url_settings(Arena *arena, const char *url, const char *connect_seconds);
+
+/* A connection's settings, with every host that it was given, or only the one that it reached. */
+Pairs store_given_settings(Arena *arena, const Store *store);
+Pairs store_reached_settings(Arena *arena, const Store *store);
+
+const char *store_address(Arena *arena, const Store *store); /* HOST:PORT, for messages */
+
+bool store_connect(Arena *arena, const Pairs *settings, Store **store, Error *error);
 
 /* A second connection to the same server, with some of libpq's settings replaced. */
 bool store_open_beside(Arena *arena, const Store *store, const Pairs *settings, Store **other, Error *error);
@@ -21,3 +34,13 @@ bool store_describe_failure(const Store *store, const PGresult *result, Error *e
 
 /* Runs statements that take no parameters. */
 bool store_run_script(Arena *arena, Store *store, const char *script, Error *error);
+
+/*
+ * Runs a named statement that gives one boolean, and waits no longer than the connect_timeout: a pooler lets
+ * clients in although its server is gone.
+ */
+bool store_probe(Arena *arena, Store *store, const char *name, const Strings *parameters, bool *answer,
+                 Error *error);
+
+/* libpq's messages go on with lines of general advice. */
+int store_first_line_length(const char *text);

@@ -1,12 +1,16 @@
 #include "store/store.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <poll.h>
 
+#include "lib/core/number.h"
 #include "lib/core/text.h"
+#include "lib/sys/process.h"
 #include "store/connection.h"
 #include "store/query.h"
+
+enum {
+    POLL_MILLISECONDS = 100
+};
 
 typedef struct {
     const char *sqlstate; /* a prefix */
@@ -29,18 +33,12 @@ static const FailureClass FAILURE_CLASSES[] = {
     {"", ERROR_INTERNAL, "this may be a fault in benchgate; the database's log has the statement"},
 };
 
-/* libpq's messages go on with lines of general advice. */
-static int first_line_length(const char *text)
-{
-    return (int)strcspn(text, "\n");
-}
-
 bool store_describe_failure(const Store *store, const PGresult *result, Error *error)
 {
     const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     if (!sqlstate) {
         const char *cause = PQerrorMessage(store->connection);
-        error_set(error, ERROR_UNAVAILABLE, "lost the database: %.*s", first_line_length(cause), cause);
+        error_set(error, ERROR_UNAVAILABLE, "lost the database: %.*s", store_first_line_length(cause), cause);
         return error_hint(error, "check that it is running, then try again");
     }
     const FailureClass *class = FAILURE_CLASSES;
@@ -70,94 +68,6 @@ bool store_run_script(Arena *arena, Store *store, const char *script, Error *err
     return store_take_result(arena, store, PQexec(store->connection, script), error);
 }
 
-static void ignore_notice(void *unused, const char *message)
-{
-    (void)unused;
-    (void)message;
-}
-
-static bool connect_with(const char *const *keys, const char *const *values, bool first_dbname_is_url,
-                         Store **store, Error *error)
-{
-    PGconn *connection = PQconnectdbParams(keys, values, first_dbname_is_url);
-    *store = PQstatus(connection) == CONNECTION_OK ? malloc(sizeof **store) : NULL;
-    if (!*store) {
-        const char *cause = PQerrorMessage(connection);
-        error_set(error, ERROR_UNAVAILABLE, "cannot reach the database: %.*s", first_line_length(cause),
-                  cause);
-        PQfinish(connection);
-        return error_hint(error, "check that PostgreSQL is running, and the address in --db or BENCHGATE_DB");
-    }
-    PQsetNoticeProcessor(connection, ignore_notice, NULL);
-    (*store)->connection = connection;
-    return true;
-}
-
-/* An unescaped '@' or '/' in a password moves part of it into another field, which libpq would quote. */
-static bool looks_misparsed(const PQconninfoOption *option)
-{
-    if (text_is_empty(option->val))
-        return false;
-    if (text_equal(option->keyword, "port"))
-        return option->val[strspn(option->val, "0123456789,")] != '\0';
-    if (text_equal(option->keyword, "host"))
-        return option->val[0] != '/' && strchr(option->val + 1, '@');
-    return false;
-}
-
-static bool is_well_formed(const char *url)
-{
-    PQconninfoOption *options = PQconninfoParse(url, NULL);
-    bool ok = options != NULL;
-    for (const PQconninfoOption *option = options; ok && option->keyword; option++)
-        ok = !looks_misparsed(option);
-    PQconninfoFree(options);
-    return ok;
-}
-
-bool store_open(const char *url, Store **store, Error *error)
-{
-    if (!is_well_formed(url)) {
-        error_set(error, ERROR_USAGE,
-                  "the database's address is malformed (not shown: it may hold a password)");
-        return error_hint(error, "write it as postgresql://USER@HOST:PORT/DATABASE, with any password "
-                                 "percent-encoded or in PGPASSWORD");
-    }
-    /* Settings before dbname are defaults that the URL can replace; the one after it is fixed. */
-    const char *timeout = text_or(getenv("PGCONNECT_TIMEOUT"), "10");
-    const char *const keys[] = {"connect_timeout", "keepalives_idle", "fallback_application_name",
-                                "dbname",          "client_encoding", NULL};
-    const char *const values[] = {timeout, "30", "benchgate", url, "UTF8", NULL};
-    return connect_with(keys, values, true, store, error);
-}
-
-bool store_open_beside(Arena *arena, const Store *store, const Pairs *settings, Store **other, Error *error)
-{
-    Pairs merged = {0};
-    PQconninfoOption *options = PQconninfo(store->connection);
-    for (const PQconninfoOption *option = options; option && option->keyword; option++) {
-        if (option->val)
-            pairs_set(arena, &merged, text_copy(arena, option->keyword), text_copy(arena, option->val));
-    }
-    PQconninfoFree(options);
-    pairs_merge(arena, &merged, settings);
-
-    const char **keys = arena_array(arena, merged.count + 1, sizeof *keys);
-    const char **values = arena_array(arena, merged.count + 1, sizeof *values);
-    for (size_t i = 0; i < merged.count; i++) {
-        keys[i] = merged.items[i].key;
-        values[i] = merged.items[i].value;
-    }
-    return connect_with(keys, values, false, other, error);
-}
-
-void store_close(Store *store)
-{
-    if (store)
-        PQfinish(store->connection);
-    free(store);
-}
-
 bool store_is_usable(Store *store)
 {
     /* Without blocking, this meets the farewell of a server that has gone away, and then the closed socket.
@@ -169,15 +79,54 @@ bool store_is_usable(Store *store)
     return PQtransactionStatus(store->connection) == PQTRANS_IDLE;
 }
 
+static bool await_answer(Arena *arena, Store *store, Error *error)
+{
+    Pairs settings = store_given_settings(arena, store);
+    int64_t seconds;
+    if (!number_parse_integer(text_or(pairs_get(&settings, "connect_timeout"), ""), &seconds) || seconds <= 0)
+        return true;
+
+    double deadline = process_clock() + (double)seconds;
+    struct pollfd socket = {.fd = PQsocket(store->connection), .events = POLLIN};
+    while (PQisBusy(store->connection)) {
+        if (process_clock() >= deadline) {
+            error_set(error, ERROR_UNAVAILABLE, "the database at %s did not answer within %jd s",
+                      store_address(arena, store), (intmax_t)seconds);
+            return error_hint(error,
+                              "check that it is running, and that its pooler has connections to spare");
+        }
+        if (poll(&socket, 1, POLL_MILLISECONDS) > 0 && !PQconsumeInput(store->connection))
+            return store_describe_failure(store, NULL, error);
+    }
+    return true;
+}
+
+bool store_probe(Arena *arena, Store *store, const char *name, const Strings *parameters, bool *answer,
+                 Error *error)
+{
+    if (!PQsendQueryParams(store->connection, query_text(arena, name), (int)parameters->count, NULL,
+                           parameters->items, NULL, NULL, 0))
+        return store_describe_failure(store, NULL, error);
+    if (!await_answer(arena, store, error))
+        return false;
+    PGresult *result = PQgetResult(store->connection);
+    bool ok = store_take_result(arena, store, result, error);
+    *answer = ok && text_equal(PQgetvalue(result, 0, 0), "t");
+    for (PGresult *rest; (rest = PQgetResult(store->connection));)
+        PQclear(rest);
+    return ok;
+}
+
 bool store_ping(Arena *arena, Store *store, Error *error)
 {
-    Query query = query_new(arena, store, "ping");
-    if (!query_run(&query, error))
+    bool takes_writes = false;
+    if (!store_probe(arena, store, "ping", &(Strings){0}, &takes_writes, error))
         return false;
-    if (query_next(&query) && query_bool(&query))
+    if (takes_writes)
         return true;
-    error_set(error, ERROR_UNAVAILABLE, "the database is a standby");
-    return error_hint(error, "connect to the primary");
+    error_set(error, ERROR_UNAVAILABLE, "the database at %s is a standby, or read-only",
+              store_address(arena, store));
+    return error_hint(error, "name the primary in --db or BENCHGATE_DB; a replica goes in --read-db");
 }
 
 bool store_begin(Arena *arena, Store *store, Error *error)
@@ -192,7 +141,17 @@ bool store_commit(Arena *arena, Store *store, Error *error)
         store_rollback(arena, store);
         return error_set(error, ERROR_INTERNAL, "the transaction had already failed");
     }
-    return store_run_script(arena, store, "COMMIT", error);
+
+    /* So does one whose wait for a standby is cancelled, or that a node of Citus has missed. They only warn.
+     */
+    store->warning.kind = ERROR_NONE;
+    if (!store_run_script(arena, store, query_text(arena, "commit"), error))
+        return false;
+    if (store->warning.kind == ERROR_NONE)
+        return true;
+    error_set(error, ERROR_UNAVAILABLE, "the database has not confirmed the commit: %s",
+              store->warning.message);
+    return error_hint(error, "it may or may not last; check the standbys, then try again");
 }
 
 void store_rollback(Arena *arena, Store *store)

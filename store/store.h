@@ -10,17 +10,23 @@
 
 typedef struct Store Store;
 
-/* `url` is a libpq URL or connection string. */
+/* `url` is a libpq URL or connection string. It takes the first host that answers; see store/primary.h. */
 bool store_open(const char *url, Store **store, Error *error);
 void store_close(Store *store); /* accepts NULL */
+
+/* Fails if store_open() could not read it. */
+bool store_check_url(const char *url, Error *error);
 
 /* False once the connection is lost or is left inside a transaction: close it and open another. */
 bool store_is_usable(Store *store);
 
-/* Fails unless the database answers, and can take writes. */
+/* Fails unless the database answers in time, and can take writes. */
 bool store_ping(Arena *arena, Store *store, Error *error);
 
-/* What a commit acknowledges is on disk, whatever the server's default for synchronous_commit. */
+/*
+ * When a commit succeeds, all that the transaction wrote or read is on disk and on the synchronous standbys,
+ * even if the server has synchronous_commit off. One that fails may still have taken effect.
+ */
 bool store_begin(Arena *arena, Store *store, Error *error);
 bool store_commit(Arena *arena, Store *store, Error *error);
 void store_rollback(Arena *arena, Store *store);

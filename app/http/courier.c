@@ -74,12 +74,12 @@ static bool handle_next(Arena *arena, Service *service)
         return false;
     Delivery delivery;
     bool ok = store_begin(arena, store, &error) && outbox_claim(arena, store, &delivery, &error) &&
-              (delivery.check_id == 0 || settle(arena, service, store, &delivery, &error)) &&
+              delivery.check_id != 0 && settle(arena, service, store, &delivery, &error) &&
               store_commit(arena, store, &error);
     if (!ok)
         store_rollback(arena, store);
     pool_give_back(service->pool, store);
-    return ok && delivery.check_id != 0;
+    return ok;
 }
 
 void *courier_run(void *argument)

@@ -42,12 +42,14 @@ static Store *take_idle(Pool *pool)
 
 bool pool_take(Arena *arena, Pool *pool, Store **store, Error *error)
 {
-    /* After a restart of the database, every idle connection is dead. */
-    while ((*store = take_idle(pool))) {
-        if (store_is_usable(*store))
-            return true;
+    /* Behind a pooler a connection outlives its server's death or demotion, so only a query can tell. */
+    *store = take_idle(pool);
+    if (*store && store_ping(arena, *store, error))
+        return true;
+
+    /* The other idle ones lead to the same place. */
+    for (; *store; *store = take_idle(pool))
         store_close(*store);
-    }
     if (database_open(arena, &pool->database, store, NULL, error) &&
         migrate_require_newest(arena, *store, error))
         return true;

@@ -2,6 +2,7 @@
 
 #include "store/embedded/cluster.h"
 #include "store/migrate.h"
+#include "store/primary.h"
 
 static bool bring_up_to_date(Arena *arena, Store *store, Error *error)
 {
@@ -14,7 +15,7 @@ bool database_open(Arena *arena, const Database *database, Store **store, const 
 {
     const char *opened = database->url;
     *store = NULL;
-    bool ok = database->url ? store_open(database->url, store, error)
+    bool ok = database->url ? primary_open(arena, database->url, store, error)
                             : cluster_open(arena, database->home, store, &opened, error) &&
                                   bring_up_to_date(arena, *store, error);
     if (url)

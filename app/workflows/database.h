@@ -9,5 +9,8 @@ typedef struct {
     const char *home; /* of the embedded database */
 } Database;
 
-/* The embedded database is started and migrated as needed; any other is left as it is. `url` may be NULL. */
+/*
+ * Connects to the primary, never a standby. The embedded database is started and migrated as needed; any
+ * other is left as it is. `url` may be NULL.
+ */
 bool database_open(Arena *arena, const Database *database, Store **store, const char **url, Error *error);

@@ -2,7 +2,14 @@
 -- Compiling pays off for none of our statements.
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL jit = off;
+SET LOCAL client_min_messages = warning;
 SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+
+-- name: commit
+-- Only a transaction that has written waits for the standbys. One that found its run already stored must wait too,
+-- since the commit that stored it may never have reached them. Setting a sequence is a write that blocks nobody.
+SELECT setval(to_regclass('store.commit_mark'), 1);
+COMMIT;
 
 -- name: begin_migration
 -- Any role can hold an advisory lock, so that serves only until there is a table to lock. It spells "benchgat".
@@ -33,5 +40,8 @@ LOCK TABLE store.project IN ACCESS EXCLUSIVE MODE;
 DROP SCHEMA bench, store CASCADE;
 
 -- name: ping
--- A standby cannot take runs, so it does not count as healthy.
-SELECT NOT pg_is_in_recovery();
+-- False on a standby, and on an old primary that has been fenced with default_transaction_read_only.
+SELECT NOT current_setting('transaction_read_only')::boolean;
+
+-- name: backend_pid
+SELECT pg_backend_pid();

@@ -17,7 +17,7 @@ SANITIZER_EXIT = 99
 
 def clean_environment(home):
     """Nothing of the CI system, git identity or database that the tests themselves run under."""
-    return {
+    return {name: os.environ[name] for name in ["BENCHGATE_PG_BIN"] if name in os.environ} | {
         "PATH": os.environ["PATH"],
         "HOME": str(home),
         "LANG": "C.UTF-8",
