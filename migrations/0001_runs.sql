@@ -69,6 +69,8 @@ CREATE TABLE store.run (
     result_count integer NOT NULL,
     config_id    bigint REFERENCES store.config,
     is_withdrawn boolean NOT NULL DEFAULT false,
+    -- Equal for runs of one suite on the same testbeds. Their names could be too long for an index.
+    lane         bigint NOT NULL GENERATED ALWAYS AS (hash_array_extended(array_append(testbeds, suite), 0)) STORED,
     -- With the kind in the key, a PR cannot claim the key of a base run.
     UNIQUE (project_id, kind, key),
     CHECK (kind <> 'base' OR pr IS NULL)
@@ -76,6 +78,7 @@ CREATE TABLE store.run (
 
 CREATE INDEX run_by_head_commit ON store.run (project_id, head_commit);
 CREATE INDEX base_run_by_commit ON store.run (project_id, commit) WHERE kind = 'base';
+CREATE INDEX base_run_by_lane ON store.run (project_id, lane) WHERE kind = 'base';
 
 -- What a PR's run said of its base. It serves the checks of that run alone, and never alters store.commit.
 CREATE TABLE store.claim (
@@ -98,7 +101,7 @@ CREATE TABLE store.result (
     context   jsonb,
     unit      text, -- these two only in a PR's result for a series that is not yet fixed
     better    text,
-    PRIMARY KEY (run_id, series_id)
+    PRIMARY KEY (run_id, series_id) WITH (fillfactor = 100) -- rows come in this order, so no page needs room for more
 );
 
 -- Citus takes one foreign key a statement.
