@@ -20,6 +20,8 @@ CREATE TABLE store.commit (
     PRIMARY KEY (project_id, sha)
 );
 
+CREATE INDEX commit_by_parent ON store.commit (project_id, parent);
+
 -- Each distinct benchgate.yml. Empty text says that a checkout had none.
 CREATE TABLE store.config (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -112,4 +114,10 @@ CREATE TABLE store.sql_login (
     project  text PRIMARY KEY,
     role     name NOT NULL UNIQUE CHECK (starts_with(role, 'benchgate_sql_')),
     password text NOT NULL
+);
+
+-- The roles of `benchgate reader create`, for other programs. PostgreSQL alone has their passwords.
+CREATE TABLE store.reader (
+    role     name PRIMARY KEY CHECK (starts_with(role, 'benchgate_reader_')),
+    projects text[] NOT NULL
 );

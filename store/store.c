@@ -28,6 +28,7 @@ static const FailureClass FAILURE_CLASSES[] = {
     {"55P03", ERROR_UNAVAILABLE, "another transaction was in the way; try again"},
     {"25006", ERROR_UNAVAILABLE, "this server is read-only; connect to the primary"},
     {"42501", ERROR_DENIED, "connect as the role that owns the schema 'store'"},
+    {"42710", ERROR_CONFLICT, "choose another name"},
     {"22", ERROR_INPUT, "check the values given"},
     {"54", ERROR_LIMIT, "use shorter names"},
     {"", ERROR_INTERNAL, "this may be a fault in benchgate; the database's log has the statement"},

@@ -3,92 +3,25 @@
 #include <string.h>
 
 #include "lib/core/number.h"
+#include "lib/sys/process.h"
 #include "store/connection.h"
-#include "store/key.h"
+#include "store/logins.h"
 #include "store/query.h"
 
 enum {
-    RESULT_LIMIT_BYTES = 256 * 1024 * 1024
+    ROW_LIMIT_BYTES = 64 * 1024 * 1024
 };
 
 static const char DECLARATION[] = "DECLARE answer NO SCROLL CURSOR FOR ";
+static const char TIMEOUT_HINT[] = "narrow the query, or raise --timeout";
 
-typedef struct {
-    const char *role;
-    const char *password;
-    bool is_ready; /* the role exists and has its grants */
-} Login;
-
-static bool find_login(Arena *arena, Store *store, const char *project, Login *login, Error *error)
-{
-    *login = (Login){0};
-    Query query = query_new(arena, store, "find_sql_login");
-    query_bind_text(&query, project);
-    if (!query_run(&query, error))
-        return false;
-    if (query_next(&query)) {
-        login->role = query_string(&query);
-        login->password = query_string(&query);
-        login->is_ready = query_bool(&query);
-    }
-    return true;
-}
-
-static bool add_login(Arena *arena, Store *store, const char *project, Login *login, Error *error)
-{
-    Query lock = query_new(arena, store, "lock_sql_logins");
-    Query insert = query_new(arena, store, "insert_sql_login");
-    query_bind_text(&insert, project);
-    query_bind_text(&insert, text_format(arena, "benchgate_sql_%.12s", key_random(arena)));
-    query_bind_text(&insert, key_random(arena));
-    if (!query_run(&lock, error) || !query_run(&insert, error) ||
-        !find_login(arena, store, project, login, error))
-        return false;
-
-    /* CREATE ROLE gets only the verifier, as it may be written to the server's log. */
-    char *verifier = PQencryptPasswordConn(store->connection, login->password, login->role, "scram-sha-256");
-    if (!verifier)
-        return store_describe_failure(store, NULL, error);
-    Query provide = query_new(arena, store, "provide_role");
-    query_bind_text(&provide, login->role);
-    query_bind_text(&provide, text_copy(arena, verifier));
-    PQfreemem(verifier);
-    return query_run(&provide, error);
-}
-
-static bool provide_login(Arena *arena, Store *store, const char *project, Login *login, Error *error)
-{
-    if (!find_login(arena, store, project, login, error))
-        return false;
-    if (login->is_ready)
-        return true;
-    if (store_begin(arena, store, error) && add_login(arena, store, project, login, error))
-        return store_commit(arena, store, error);
-
-    store_rollback(arena, store);
-    error_prefix(error, "cannot make the read-only login");
-    if (error->kind == ERROR_DENIED)
-        error_hint(error, "have an administrator run: ALTER ROLE \"%s\" CREATEROLE",
-                   PQuser(store->connection));
-    return false;
-}
-
-static bool log_in(Arena *arena, Store *store, const Login *login, Store **reader, Error *error)
-{
-    const Pair settings[] = {
-        {"user", login->role},
-        {"password", login->password},
-        {"dbname", PQdb(store->connection)},
-        {"target_session_attrs", "any"}, /* this role's sessions are read-only on a primary too */
-    };
-    Pairs overrides = pairs_from(arena, settings, sizeof settings / sizeof *settings);
-    if (store_open_beside(arena, store, &overrides, reader, error))
-        return true;
-    return error_hint(error,
-                      "'sql' logs in as '%s' with a password: allow that in pg_hba.conf, or give --db a "
-                      "host name in place of a socket",
-                      login->role);
-}
+struct Answer {
+    Arena *arena;
+    Store *reader;
+    Column *columns; /* NULL until the first part */
+    size_t column_count;
+    double deadline; /* the database's own limit does not end a wait for a slow reader */
+};
 
 static Column describe_column(Arena *arena, const PGresult *result, int index)
 {
@@ -121,24 +54,6 @@ static Column describe_column(Arena *arena, const PGresult *result, int index)
     return column;
 }
 
-static void add_rows(Arena *arena, const PGresult *result, Table *table)
-{
-    int column_count = PQnfields(result);
-    if (!table->columns) {
-        table->column_count = (size_t)column_count;
-        table->columns = arena_array(arena, table->column_count, sizeof(Column));
-        for (int column = 0; column < column_count; column++)
-            table->columns[column] = describe_column(arena, result, column);
-    }
-    for (int row = 0; row < PQntuples(result); row++, table->row_count++) {
-        for (int column = 0; column < column_count; column++) {
-            bool is_null = PQgetisnull(result, row, column);
-            strings_add(arena, &table->cells,
-                        is_null ? NULL : text_copy(arena, PQgetvalue(result, row, column)));
-        }
-    }
-}
-
 static bool describe_rejection(const Store *reader, const PGresult *result, Error *error)
 {
     const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
@@ -147,9 +62,13 @@ static bool describe_rejection(const Store *reader, const PGresult *result, Erro
     if (!sqlstate)
         return store_describe_failure(reader, result, error);
     if (text_equal(sqlstate, "57014"))
-        hint = "narrow the query, or raise --timeout";
+        hint = TIMEOUT_HINT;
     else if (text_equal(sqlstate, "25006") || text_equal(sqlstate, "42501"))
         hint = "'sql' can only read, and only the views of the schema 'bench'";
+    else if (text_equal(sqlstate, "42703"))
+        hint = text_or(hint, "'benchgate sql columns --param view=NAME' lists a view's columns");
+    else if (text_starts_with(sqlstate, "22"))
+        hint = text_or(hint, "check the values in the query, and those of --param");
 
     error_set(error, ERROR_INPUT, "%s", PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
     int64_t character;
@@ -159,60 +78,92 @@ static bool describe_rejection(const Store *reader, const PGresult *result, Erro
     return error_hint(error, "%s", text_or(hint, "give one SELECT; 'benchgate sql --help' lists the views"));
 }
 
-static bool take_rows(Arena *arena, const Store *reader, const PGresult *result, Table *table, size_t *bytes,
-                      Error *error)
+static void close_reader(void *answer)
 {
-    if (PQresultStatus(result) != PGRES_SINGLE_TUPLE && PQresultStatus(result) != PGRES_TUPLES_OK)
-        return describe_rejection(reader, result, error);
-    for (int column = 0; column < PQnfields(result) && PQntuples(result) > 0; column++)
-        *bytes += (size_t)PQgetlength(result, 0, column);
-    *bytes += sizeof(char *) * ((size_t)PQnfields(result) + 1);
-    if (*bytes > RESULT_LIMIT_BYTES) {
-        error_set(error, ERROR_LIMIT, "the result is over the limit of %d MiB", RESULT_LIMIT_BYTES >> 20);
-        return error_hint(error, "narrow the query, or add a LIMIT");
-    }
-    add_rows(arena, result, table);
-    return true;
+    store_close(((Answer *)answer)->reader);
 }
 
-static bool fetch_table(Arena *arena, Store *reader, const char *sql, int timeout_seconds, Table *table,
-                        Error *error)
+bool user_query_start(Arena *arena, Store *store, const UserQuery *query, Answer **answer, Error *error)
 {
+    Store *reader;
+    if (!logins_open(arena, store, query->project, &reader, error))
+        return false;
+    *answer = arena_alloc(arena, sizeof **answer);
+    **answer = (Answer){.arena = arena, .reader = reader};
+    arena_defer(arena, close_reader, *answer);
+
     Query begin = query_new(arena, reader, "begin_user_query");
-    query_bind_text(&begin, text_format(arena, "%ds", timeout_seconds));
+    query_bind_text(&begin, text_format(arena, "%ds", query->timeout_seconds));
     if (!store_run_script(arena, reader, "BEGIN READ ONLY", error) || !query_run(&begin, error))
         return false;
 
     /* A cursor takes only a query: no DO block that could outlast its time limit. This call takes one
      * statement. */
-    const char *declaration = text_format(arena, "%s%s", DECLARATION, sql);
-    PGresult *declared = PQexecParams(reader->connection, declaration, 0, NULL, NULL, NULL, NULL, 0);
+    const char *declaration = text_format(arena, "%s%s", DECLARATION, query->sql);
+    PGresult *declared = PQexecParams(reader->connection, declaration, (int)query->values.count, NULL,
+                                      query->values.items, NULL, NULL, 0);
     if (!store_take_result(arena, reader, declared, error))
         return describe_rejection(reader, declared, error);
 
-    /* Rows come singly, so that their size can be bounded. */
+    (*answer)->deadline = process_clock() + query->timeout_seconds;
     if (!PQsendQueryParams(reader->connection, "FETCH ALL FROM answer", 0, NULL, NULL, NULL, NULL, 0))
         return store_describe_failure(reader, NULL, error);
     PQsetSingleRowMode(reader->connection);
-
-    bool ok = true;
-    size_t bytes = 0;
-    for (PGresult *result; ok && (result = PQgetResult(reader->connection));) {
-        ok = take_rows(arena, reader, result, table, &bytes, error);
-        PQclear(result);
-    }
-    return ok;
+    return true;
 }
 
-bool user_query_run(Arena *arena, Store *store, const char *project, const char *sql, int timeout_seconds,
-                    Table *table, Error *error)
+static void describe_columns(Answer *answer, const PGresult *result)
 {
-    *table = (Table){0};
-    Login login;
-    Store *reader;
-    if (!provide_login(arena, store, project, &login, error) || !log_in(arena, store, &login, &reader, error))
-        return false;
-    bool ok = fetch_table(arena, reader, sql, timeout_seconds, table, error);
-    store_close(reader);
+    answer->column_count = (size_t)PQnfields(result);
+    answer->columns = arena_array(answer->arena, answer->column_count, sizeof(Column));
+    for (int column = 0; column < PQnfields(result); column++)
+        answer->columns[column] = describe_column(answer->arena, result, column);
+}
+
+/* Takes one row, or the end of them. */
+static bool take_result(Arena *arena, Answer *answer, const PGresult *result, Rows *rows, size_t *bytes,
+                        Error *error)
+{
+    rows->has_more = PQresultStatus(result) == PGRES_SINGLE_TUPLE;
+    if (!rows->has_more && PQresultStatus(result) != PGRES_TUPLES_OK)
+        return describe_rejection(answer->reader, result, error);
+    if (!answer->columns)
+        describe_columns(answer, result);
+    if (!rows->has_more)
+        return true;
+    if (PQresultMemorySize(result) > ROW_LIMIT_BYTES) {
+        error_set(error, ERROR_LIMIT, "a row is over the limit of %d MiB", ROW_LIMIT_BYTES >> 20);
+        return error_hint(error, "select smaller values, or spread them over more rows");
+    }
+
+    rows->count++;
+    *bytes += sizeof(char *);
+    for (int column = 0; column < PQnfields(result); column++) {
+        bool is_null = PQgetisnull(result, 0, column);
+        strings_add(arena, &rows->cells, is_null ? NULL : text_copy(arena, PQgetvalue(result, 0, column)));
+        *bytes += sizeof(char *) + (size_t)PQgetlength(result, 0, column);
+    }
+    return true;
+}
+
+bool user_query_read(Arena *arena, Answer *answer, size_t bytes, Rows *rows, Error *error)
+{
+    *rows = (Rows){.follows_others = answer->columns != NULL, .has_more = true};
+    if (rows->follows_others && process_clock() > answer->deadline) {
+        error_set(error, ERROR_INPUT, "the time limit passed before all rows had been read");
+        return error_hint(error, TIMEOUT_HINT);
+    }
+    bool ok = true;
+    for (size_t taken = 0; ok && rows->has_more && taken < bytes;) {
+        PGresult *result = PQgetResult(answer->reader->connection);
+        ok = take_result(arena, answer, result, rows, &taken, error);
+        PQclear(result);
+    }
+    rows->columns = answer->columns;
+    rows->column_count = answer->column_count;
+    if (!ok || !rows->has_more) {
+        store_close(answer->reader);
+        answer->reader = NULL;
+    }
     return ok;
 }

@@ -4,30 +4,21 @@
  */
 #pragma once
 
-#include "lib/core/text.h"
+#include "store/rows.h"
 #include "store/store.h"
 
-typedef enum {
-    COLUMN_TEXT,
-    COLUMN_NUMBER,
-    COLUMN_BOOL,
-    COLUMN_TIME, /* with a zone, which is UTC */
-    COLUMN_JSON,
-} ColumnType;
-
 typedef struct {
-    const char *name;
-    ColumnType type;
-    bool is_array; /* of that type */
-} Column;
+    const char *project;
+    const char *sql;
+    Strings values; /* of $1, $2... */
+    int timeout_seconds;
+} UserQuery;
 
-typedef struct {
-    Column *columns;
-    size_t column_count;
-    size_t row_count;
-    Strings cells; /* row by row, as PostgreSQL prints them; NULL for NULL */
-} Table;
+typedef struct Answer Answer;
 
-/* Call it outside a transaction. The first query of a project makes its role, which takes CREATEROLE. */
-bool user_query_run(Arena *arena, Store *store, const char *project, const char *sql, int timeout_seconds,
-                    Table *table, Error *error);
+/* Call it outside a transaction. The answer has no further need of `store`, and lasts as long as the arena.
+ */
+bool user_query_start(Arena *arena, Store *store, const UserQuery *query, Answer **answer, Error *error);
+
+/* Reads rows into `arena` until they hold about so many bytes. Call it again while they have more. */
+bool user_query_read(Arena *arena, Answer *answer, size_t bytes, Rows *rows, Error *error);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "app/ops/verdict_read.h"
 #include "lib/core/run.h"
 #include "lib/core/units.h"
 #include "lib/core/verdict.h"
@@ -10,19 +11,6 @@
 enum {
     ROWS_OF_AN_ALERT = 15
 };
-
-Series alert_text_series(Arena *arena, const cJSON *object)
-{
-    Series series = {
-        .testbed = text_or(json_string(object, "testbed"), ""),
-        .benchmark = text_or(json_string(object, "benchmark"), ""),
-        .params = json_pairs(arena, json_member(object, "params")),
-        .metric = text_or(json_string(object, "metric"), ""),
-        .unit = text_or(json_string(object, "unit"), ""),
-    };
-    better_parse(json_string(object, "better"), &series.better);
-    return series;
-}
 
 static const char *short_commit(Arena *arena, const cJSON *object, const char *key)
 {
@@ -53,7 +41,7 @@ const char *alert_text_headline(Arena *arena, const cJSON *alert)
 
 static TableRow row_of(Arena *arena, const cJSON *move)
 {
-    Series series = alert_text_series(arena, move);
+    Series series = verdict_read_series(arena, move);
     double before = json_number(move, "before");
     double after = json_number(move, "after");
     double change = json_number(move, "change");

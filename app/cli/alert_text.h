@@ -5,9 +5,6 @@
 #include "lib/core/buffer.h"
 #include "lib/core/series.h"
 
-/* The members that name a series. */
-Series alert_text_series(Arena *arena, const cJSON *object);
-
 /* One line, such as "3 series got worse at 1a2b3c4", with no users' text but commits' and a testbed's names.
  */
 const char *alert_text_headline(Arena *arena, const cJSON *alert);

@@ -32,7 +32,21 @@ bool client_connect(Client *client, Error *error)
            database_open(client->arena, &client->database, &client->store, &client->database_url, error);
 }
 
-static bool call_in_process(Client *client, const Operation *operation, const Request *request,
+static bool drain(Response *response, Sink *sink, Error *error)
+{
+    bool ok = true;
+    bool wants_more = sink(buffer_bytes(&response->body));
+    while (ok && wants_more && response->sequel.read) {
+        Arena *scratch = arena_new();
+        Buffer part = buffer_new(scratch);
+        ok = response->sequel.read(&response->sequel, &part, error);
+        wants_more = sink(buffer_bytes(&part));
+        arena_free(scratch);
+    }
+    return ok;
+}
+
+static bool call_in_process(Client *client, const Operation *operation, const Request *request, Sink *sink,
                             Response *response, Error *error)
 {
     if (operation->access != ACCESS_NONE && !client_connect(client, error))
@@ -41,7 +55,8 @@ static bool call_in_process(Client *client, const Operation *operation, const Re
     if (needs_schema && client->database.url && !migrate_require_newest(client->arena, client->store, error))
         return false;
     Session session = {.store = client->store, .scope = SCOPE_ADMIN};
-    return operation_run(client->arena, operation, &session, request, response, error);
+    return operation_run(client->arena, operation, &session, request, response, error) &&
+           (!sink || drain(response, sink, error));
 }
 
 /* Half of it is random, so that the jobs that an outage stopped do not all come back at one moment. */
@@ -51,7 +66,7 @@ static double wait_before(int attempt)
     return wait * (0.5 + 0.5 * randombytes_random() / UINT32_MAX);
 }
 
-static bool call_patiently(Client *client, const Operation *operation, const Request *request,
+static bool call_patiently(Client *client, const Operation *operation, const Request *request, Sink *sink,
                            Response *response, Error *error)
 {
     /* Starting the embedded database has already waited for it. */
@@ -60,9 +75,9 @@ static bool call_patiently(Client *client, const Operation *operation, const Req
     for (int attempt = 0;; attempt++) {
         double asked_wait = 0;
         bool ok = client->remote.url && operation->route
-                      ? remote_call(client->arena, &client->remote, operation, request, response, &asked_wait,
-                                    error)
-                      : call_in_process(client, operation, request, response, error);
+                      ? remote_call(client->arena, &client->remote, operation, request, sink, response,
+                                    &asked_wait, error)
+                      : call_in_process(client, operation, request, sink, response, error);
         if (ok || !may_retry || error->kind != ERROR_UNAVAILABLE)
             return ok;
 
@@ -77,7 +92,8 @@ static bool call_patiently(Client *client, const Operation *operation, const Req
     }
 }
 
-bool client_call(Client *client, const char *name, const Request *request, Response *response, Error *error)
+static bool call(Client *client, const char *name, const Request *request, Sink *sink, Response *response,
+                 Error *error)
 {
     const Operation *operation = operation_find(name);
     Request sent = *request;
@@ -85,10 +101,28 @@ bool client_call(Client *client, const char *name, const Request *request, Respo
 
     /* Checked here as well, since writing JSON for a server would mend bad text and so hide it. */
     if (!arguments_check(client->arena, &sent.arguments, operation->options, error) ||
-        !call_patiently(client, operation, &sent, response, error))
+        !call_patiently(client, operation, &sent, sink, response, error))
         return false;
     console_warnings(&response->warnings);
     return true;
+}
+
+bool client_call(Client *client, const char *operation, const Request *request, Response *response,
+                 Error *error)
+{
+    return call(client, operation, request, NULL, response, error);
+}
+
+static bool print_part(Bytes part)
+{
+    console_print(part);
+    return !console_is_lost();
+}
+
+bool client_print(Client *client, const char *operation, const Request *request, Error *error)
+{
+    Response response;
+    return call(client, operation, request, print_part, &response, error);
 }
 
 bool client_call_json(Client *client, const char *operation, const Request *request, Response *response,

@@ -20,6 +20,9 @@ typedef struct {
 bool client_call(Client *client, const char *operation, const Request *request, Response *response,
                  Error *error);
 
+/* Likewise, and prints the response as it comes: the only way to one that may have a sequel. */
+bool client_print(Client *client, const char *operation, const Request *request, Error *error);
+
 /* Likewise, and parses the response. */
 bool client_call_json(Client *client, const char *operation, const Request *request, Response *response,
                       const cJSON **reply, Error *error);

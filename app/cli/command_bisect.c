@@ -2,6 +2,7 @@
  * resumes. */
 #include "app/cli/alert_text.h"
 #include "app/cli/shipment.h"
+#include "app/ops/verdict_read.h"
 #include "app/workflows/console.h"
 #include "app/workflows/rerun.h"
 #include "lib/core/json_writer.h"
@@ -166,7 +167,7 @@ static bool run_command(const Hunt *hunt, InputFiles *files, Error *error)
     const cJSON *members = json_member(hunt->alert, "series");
     Series *suspects = arena_array(arena, (size_t)cJSON_GetArraySize(members), sizeof *suspects);
     for (const cJSON *series = members ? members->child : NULL; series; series = series->next)
-        suspects[measurer.suspect_count++] = alert_text_series(arena, series);
+        suspects[measurer.suspect_count++] = verdict_read_series(arena, series);
     measurer.suspects = suspects;
 
     int exit_code;

@@ -1,5 +1,5 @@
 #include "app/cli/invocation.h"
-#include "app/ops/table_text.h"
+#include "app/ops/rows_text.h"
 #include "app/workflows/console.h"
 #include "lib/core/units.h"
 
@@ -22,7 +22,7 @@ static void write_results(Buffer *out, const Run *run)
         COLUMNS = sizeof columns / sizeof *columns
     };
     Arena *arena = out->arena;
-    Table table = {.columns = columns, .column_count = COLUMNS, .row_count = run->result_count};
+    Rows rows = {.columns = columns, .column_count = COLUMNS, .count = run->result_count};
     size_t undirected = 0;
     for (const Result *result = run->results; result < run->results + run->result_count; result++) {
         const char *cells[COLUMNS] = {
@@ -34,10 +34,10 @@ static void write_results(Buffer *out, const Run *run)
             result->sample_count > 0 ? text_format(arena, "%zu", result->sample_count) : NULL,
         };
         for (size_t i = 0; i < COLUMNS; i++)
-            strings_add(arena, &table.cells, cells[i]);
+            strings_add(arena, &rows.cells, cells[i]);
         undirected += result->series.better == BETTER_NONE;
     }
-    table_write_aligned(out, &table);
+    rows_write_aligned(out, &rows);
 
     buffer_format(out, "\n%zu series", run->result_count);
     if (undirected > 0)

@@ -1,6 +1,11 @@
+#include <string.h>
+
 #include "app/cli/invocation.h"
+#include "app/ops/rows_text.h"
 #include "app/workflows/console.h"
+#include "lib/codec/encoding.h"
 #include "lib/sys/file.h"
+#include "store/named_queries.h"
 
 static const char *output_form(const Invocation *invocation)
 {
@@ -9,20 +14,64 @@ static const char *output_form(const Invocation *invocation)
     return invocation_switch(invocation, "json") ? "json" : "table";
 }
 
+static void list_queries(const Invocation *invocation)
+{
+    Arena *arena = invocation->arena;
+    Column columns[] = {{.name = "name"}, {.name = "parameters"}, {.name = "answers"}};
+    Rows rows = {.columns = columns, .column_count = sizeof columns / sizeof *columns};
+    for (const NamedQuery *query = named_queries(arena); query->name; query++, rows.count++) {
+        strings_add(arena, &rows.cells, query->name);
+        strings_add(arena, &rows.cells, strings_join(arena, &query->parameters, " "));
+        strings_add(arena, &rows.cells, query->summary);
+    }
+    Buffer out = buffer_new(arena);
+    if (invocation_switch(invocation, "json"))
+        rows_write_json(&out, &rows);
+    else
+        rows_write_aligned(&out, &rows);
+    console_print(buffer_bytes(&out));
+}
+
+static bool show_query(Arena *arena, const char *name, Error *error)
+{
+    const NamedQuery *query;
+    if (!named_query_find(arena, name, &query, error))
+        return false;
+    console_print(text_bytes(query->sql));
+    return true;
+}
+
+/* No query is one word that ends in .sql. */
+static bool read_query(Arena *arena, const char *operand, Bytes *query, Error *error)
+{
+    *query = text_bytes(operand);
+    bool is_file = text_equal(operand, "-") ||
+                   (text_ends_with(operand, ".sql") && (!strchr(operand, ' ') || file_exists(operand)));
+    return !is_file ||
+           (file_read(arena, operand, query, error) && encoding_to_utf8(arena, *query, query, error));
+}
+
 bool command_sql(Invocation *invocation, Error *error)
 {
-    if (invocation->line.operands.count != 1)
-        return invocation_lacks(invocation, "one query, in quotes", error);
-    Bytes query = text_bytes(invocation->line.operands.items[0]);
-    if (text_equal(query.data, "-") && !file_read(invocation->arena, "-", &query, error))
-        return false;
+    Arena *arena = invocation->arena;
+    const Strings *operands = &invocation->line.operands;
+    if (invocation_switch(invocation, "list")) {
+        list_queries(invocation);
+        return true;
+    }
+    if (operands->count != 1)
+        return invocation_lacks(invocation, "one query, in quotes, or the name of one", error);
+    if (invocation_switch(invocation, "show"))
+        return show_query(arena, operands->items[0], error);
 
-    Request request = invocation_request(invocation);
-    arguments_set(invocation->arena, &request.arguments, "query", query.data);
-    arguments_set(invocation->arena, &request.arguments, "output", output_form(invocation));
-    Response response;
-    if (!client_call(&invocation->client, "sql", &request, &response, error))
+    Bytes query;
+    if (!read_query(arena, operands->items[0], &query, error))
         return false;
-    console_print(buffer_bytes(&response.body));
-    return true;
+    Request request = invocation_request(invocation);
+    /* BENCHGATE_PARAM is for reading results, and would be no parameter of this query. */
+    request.arguments = invocation->line.flags;
+    arguments_set(arena, &request.arguments, "timeout", invocation_text(invocation, "timeout"));
+    arguments_set(arena, &request.arguments, "query", text_slice(arena, query.data, query.size));
+    arguments_set(arena, &request.arguments, "output", output_form(invocation));
+    return client_print(&invocation->client, "sql", &request, error);
 }

@@ -185,18 +185,59 @@ const Command COMMANDS[] = {
                    "  benchgate backtest --testbed h100 --config proposed.yml\n",
     },
     {
+        .name = "history",
+        .operands = "[WORD...]",
+        .options = OPTIONS_DATABASE | OPTIONS_BRANCH | OPTIONS_HISTORY,
+        .run = command_history,
+        .summary = "draw a series, and mark where it shifted",
+        .details = "Each WORD must be somewhere in the series' name. If many fit, each gets one line.\n"
+                   "\n"
+                   "  benchgate history gemm m=4096\n"
+                   "  benchgate history --benchmark gemm --metric time --testbed h100 --last 500\n",
+    },
+    {
         .name = "sql",
         .operands = "QUERY",
         .options = OPTIONS_DATABASE | OPTIONS_SQL,
         .run = command_sql,
         .summary = "run a read-only query on the project",
         .details =
-            "The views are bench.results, runs, series, checks, check_results, acceptances, baselines,\n"
-            "changes and alerts. A QUERY of - "
-            "is read from standard input.\n"
+            "QUERY is a SELECT, a name from --list, a FILE.sql, or - for standard input. The views are\n"
+            "bench.results, runs, series, commits, checks, check_results, check_curves, acceptances,\n"
+            "baselines, changes, alerts and projects.\n"
             "\n"
             "  benchgate sql \"SELECT commit, value FROM bench.results WHERE benchmark = 'gemm'\"\n"
-            "  benchgate sql 'SELECT pr, verdict FROM bench.checks' --csv\n",
+            "  benchgate sql slower --param days=7 --csv\n"
+            "  benchgate sql columns --param view=checks\n",
+    },
+    {
+        .name = "reader create",
+        .operands = "NAME [PROJECT...]",
+        .options = OPTIONS_DATABASE,
+        .needs_database = true,
+        .run = command_reader_create,
+        .summary = "make a read-only login for psql, Grafana or pandas, and print its URL",
+        .details = "It sees only these projects, by default the current one. Creating it again replaces its\n"
+                   "projects and its password.\n"
+                   "\n"
+                   "  benchgate reader create grafana kernels serving\n",
+    },
+    {
+        .name = "reader list",
+        .options = OPTIONS_DATABASE,
+        .needs_database = true,
+        .run = command_reader_list,
+        .summary = "list the read-only logins",
+        .details = "  benchgate reader list\n",
+    },
+    {
+        .name = "reader drop",
+        .operands = "NAME",
+        .options = OPTIONS_DATABASE,
+        .needs_database = true,
+        .run = command_reader_drop,
+        .summary = "remove a read-only login",
+        .details = "  benchgate reader drop grafana\n",
     },
     {
         .name = "serve",

@@ -1,6 +1,6 @@
 #include "app/cli/listing.h"
 
-#include "app/ops/table_text.h"
+#include "app/ops/rows_text.h"
 #include "app/workflows/console.h"
 
 static const char *cell_of(Arena *arena, const cJSON *item, const Column *column)
@@ -19,7 +19,7 @@ bool listing_print(Invocation *invocation, const char *operation, Column *column
 {
     Arena *arena = invocation->arena;
     Request request = invocation_request(invocation);
-    Table table = {.columns = columns, .column_count = column_count};
+    Rows rows = {.columns = columns, .column_count = column_count};
     int64_t next;
     do {
         Response response;
@@ -27,9 +27,9 @@ bool listing_print(Invocation *invocation, const char *operation, Column *column
         if (!client_call_json(&invocation->client, operation, &request, &response, &page, error))
             return false;
         const cJSON *items = json_member(page, "items");
-        for (const cJSON *item = items ? items->child : NULL; item; item = item->next, table.row_count++) {
+        for (const cJSON *item = items ? items->child : NULL; item; item = item->next, rows.count++) {
             for (size_t column = 0; column < column_count; column++)
-                strings_add(arena, &table.cells, cell_of(arena, item, &columns[column]));
+                strings_add(arena, &rows.cells, cell_of(arena, item, &columns[column]));
         }
         next = json_integer(page, "next");
         arguments_set(arena, &request.arguments, "before", query_integer_text(arena, next));
@@ -37,9 +37,9 @@ bool listing_print(Invocation *invocation, const char *operation, Column *column
 
     Buffer out = buffer_new(arena);
     if (invocation_switch(invocation, "json"))
-        table_write_json(&out, &table);
+        rows_write_json(&out, &rows);
     else
-        table_write_aligned(&out, &table);
+        rows_write_aligned(&out, &rows);
     console_print(buffer_bytes(&out));
     return true;
 }

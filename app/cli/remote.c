@@ -51,13 +51,32 @@ static HttpRequest encode(Arena *arena, const Remote *remote, const Operation *o
     return http;
 }
 
+/* Leaves in the body only what is no part of an answer: a refusal, a stranger's page, or a break and its
+ * error. */
+static bool pass_on(void *context, const HttpReply *head, Buffer *body)
+{
+    Sink **sink = context;
+    if (head->status != 200 || !pairs_get(&head->headers, WIRE_VERSION_HEADER))
+        return true;
+    size_t length = (size_t)(strchrnul(body->data, WIRE_BREAK) - body->data);
+    bool wants_more = (*sink)((Bytes){body->data, length});
+    memmove(body->data, body->data + length, body->size - length);
+    buffer_truncate(body, wants_more ? body->size - length : 0);
+    return wants_more;
+}
+
 bool remote_call(Arena *arena, const Remote *remote, const Operation *operation, const Request *request,
-                 Response *response, double *retry_after, Error *error)
+                 Sink *sink, Response *response, double *retry_after, Error *error)
 {
     HttpRequest http = encode(arena, remote, operation, request);
     HttpReply reply;
     *retry_after = 0;
-    if (!http_send(arena, &http, &reply, error))
+    http.watch = sink ? pass_on : NULL;
+    http.watch_context = &sink;
+    bool has_reply = http_send(arena, &http, &reply, error);
+    if (reply.body.size > 0 && reply.body.data[0] == WIRE_BREAK)
+        return wire_read_error(arena, 400, (Bytes){reply.body.data + 1, reply.body.size - 1}, error);
+    if (!has_reply)
         return error->kind == ERROR_UNAVAILABLE
                    ? error_hint(error,
                                 "check that the server is running, and the address in --url or BENCHGATE_URL")

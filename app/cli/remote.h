@@ -9,6 +9,10 @@ typedef struct {
     const char *ca_file; /* or NULL */
 } Remote;
 
-/* On failure, `retry_after` is the seconds that the server asked us to wait, or 0. */
+/* Takes a body as it comes. Returns false when it wants no more. */
+typedef bool Sink(Bytes part);
+
+/* A `sink`, which may be NULL, gets the body in place of the response. On failure, `retry_after` is the
+ * seconds that the server asked us to wait, or 0. */
 bool remote_call(Arena *arena, const Remote *remote, const Operation *operation, const Request *request,
-                 Response *response, double *retry_after, Error *error);
+                 Sink *sink, Response *response, double *retry_after, Error *error);

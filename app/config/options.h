@@ -45,6 +45,8 @@ typedef uint64_t OptionGroups;
 #define OPTIONS_NOTICE (UINT64_C(1) << 31)
 #define OPTIONS_BISECT (UINT64_C(1) << 32)
 #define OPTIONS_BISECTION (UINT64_C(1) << 33)
+#define OPTIONS_HISTORY (UINT64_C(1) << 34)
+#define OPTIONS_READER (UINT64_C(1) << 35)
 
 typedef enum {
     OPTION_FLAG = 1 << 0,      /* of the command line */

@@ -6,6 +6,7 @@
 #include "app/http/access.h"
 #include "app/http/decode.h"
 #include "app/http/log.h"
+#include "app/http/reply.h"
 #include "app/http/routes.h"
 #include "app/ops/wire.h"
 #include "lib/core/number.h"
@@ -36,6 +37,7 @@ typedef struct {
     int status; /* 0 until it is known; a refusal sets it early */
     Error error;
     bool is_answered;
+    bool is_still_working; /* its answer is made as it is sent, so it keeps its worker to the end */
 } Exchange;
 
 static const char *header(const Exchange *exchange, const char *name)
@@ -163,7 +165,9 @@ static void work(Exchange *exchange, Response *response)
     } else if (gate_begin_work(gate, &exchange->ticket,
                                decode_unpacked_size(buffer_bytes(&exchange->body)))) {
         ok = run_operation(exchange, response);
-        gate_end_work(gate, &exchange->ticket);
+        exchange->is_still_working = ok && response->sequel.read;
+        if (!exchange->is_still_working)
+            gate_end_work(gate, &exchange->ticket);
     } else {
         refuse_as_busy(exchange, "the server's workers are all busy");
         return;
@@ -217,9 +221,7 @@ static enum MHD_Result answer(Exchange *exchange)
     if (exchange->status >= MHD_HTTP_BAD_REQUEST)
         describe_failure(exchange, &response);
 
-    /* The arena outlasts the sending. */
-    struct MHD_Response *reply =
-        MHD_create_response_from_buffer(response.body.size, response.body.data, MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *reply = reply_new(exchange->arena, &response, &exchange->error);
     if (!reply)
         return MHD_NO;
     add_headers(exchange, &response, reply);
@@ -288,7 +290,8 @@ static void record(const Exchange *exchange)
     json_write_string(&line, "address", exchange->address);
     if (exchange->caller.token_id != 0)
         json_write_integer(&line, "token", exchange->caller.token_id);
-    if (exchange->status >= MHD_HTTP_BAD_REQUEST)
+    if (exchange->status >= MHD_HTTP_BAD_REQUEST ||
+        (exchange->is_still_working && exchange->error.kind != ERROR_NONE))
         json_write_string(&line, "error", exchange->error.message);
     log_end(&line);
 }
@@ -304,6 +307,8 @@ void exchange_complete(void *closure, struct MHD_Connection *connection, void **
         return;
     record(exchange);
     watchdog_await_client(service->watchdog, exchange->watched);
+    if (exchange->is_still_working)
+        gate_end_work(service->gate, &exchange->ticket);
     gate_leave(service->gate, &exchange->ticket);
     arena_free(exchange->arena);
     *state = NULL;

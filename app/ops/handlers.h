@@ -35,3 +35,7 @@ bool op_accept_alert(Call *call, Error *error);
 bool op_lease_notices(Call *call, Error *error);
 bool op_settle_notice(Call *call, Error *error);
 bool op_bisection(Call *call, Error *error);
+bool op_history(Call *call, Error *error);
+bool op_create_reader(Call *call, Error *error);
+bool op_list_readers(Call *call, Error *error);
+bool op_drop_reader(Call *call, Error *error);

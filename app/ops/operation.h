@@ -32,8 +32,16 @@ typedef struct {
     Pairs environment;
 } Request;
 
+/* The rest of a body that is too large to hold. It needs the request's arena, but not its session. */
+typedef struct Sequel {
+    /* Adds the next part, which may be empty. After the last, or a failure, it leaves `read` NULL. */
+    bool (*read)(struct Sequel *sequel, Buffer *out, Error *error);
+    void *source;
+} Sequel;
+
 typedef struct {
     Buffer body;
+    Sequel sequel; /* if its `read` is set */
     const char *content_type;
     bool has_created; /* something new was stored */
     Notes warnings;

@@ -16,16 +16,10 @@ static size_t read_count(const cJSON *object, const char *key)
     return count > 0 ? (size_t)count : 0;
 }
 
-static const cJSON *first_item(const cJSON *object, const char *key)
-{
-    const cJSON *array = json_member(object, key);
-    return cJSON_IsArray(array) ? array->child : NULL;
-}
-
 static Strings read_strings(Arena *arena, const cJSON *object, const char *key)
 {
     Strings strings = {0};
-    for (const cJSON *item = first_item(object, key); item; item = item->next) {
+    for (const cJSON *item = json_first_item(object, key); item; item = item->next) {
         if (cJSON_IsString(item))
             strings_add(arena, &strings, item->valuestring);
     }
@@ -38,16 +32,24 @@ static Notes read_notes(Arena *arena, const cJSON *object)
     return (Notes){strings.items, strings.count};
 }
 
+Series verdict_read_series(Arena *arena, const cJSON *object)
+{
+    Series series = {
+        .testbed = text_or(json_string(object, "testbed"), ""),
+        .benchmark = text_or(json_string(object, "benchmark"), ""),
+        .params = json_pairs(arena, json_member(object, "params")),
+        .metric = text_or(json_string(object, "metric"), ""),
+        .unit = text_or(json_string(object, "unit"), ""),
+    };
+    better_parse(json_string(object, "better"), &series.better);
+    return series;
+}
+
 static bool read_identity(Arena *arena, const cJSON *object, Series *series)
 {
-    *series = (Series){
-        .testbed = json_string(object, "testbed"),
-        .benchmark = json_string(object, "benchmark"),
-        .params = json_pairs(arena, json_member(object, "params")),
-        .metric = json_string(object, "metric"),
-        .unit = json_string(object, "unit"),
-    };
-    return series->testbed && series->benchmark && series->metric && series->unit &&
+    *series = verdict_read_series(arena, object);
+    return json_string(object, "testbed") && json_string(object, "benchmark") &&
+           json_string(object, "metric") && json_string(object, "unit") &&
            better_parse(json_string(object, "better"), &series->better);
 }
 
@@ -73,9 +75,9 @@ static bool read_series(Arena *arena, const cJSON *object, SeriesVerdict *series
         .reason = text_or(json_string(object, "reason"), ""),
         .is_routine = json_is_true(object, "routine"),
     };
-    double *recent = append_numbers(arena, first_item(object, "recent"), NULL, &series->trend_count);
+    double *recent = append_numbers(arena, json_first_item(object, "recent"), NULL, &series->trend_count);
     series->trend_history_count = series->trend_count;
-    series->trend = append_numbers(arena, first_item(object, "values"), recent, &series->trend_count);
+    series->trend = append_numbers(arena, json_first_item(object, "values"), recent, &series->trend_count);
     return read_identity(arena, object, &series->series) &&
            series_status_parse(json_string(object, "status"), &series->status);
 }
@@ -106,7 +108,7 @@ bool verdict_read(Arena *arena, Bytes json, Verdict *verdict, Error *error)
     if (!outcome_parse(json_string(root, "verdict"), &verdict->outcome) ||
         isnan(json_number(root, "exit_code")))
         return refuse(error, "verdict");
-    for (const cJSON *item = first_item(root, "series"); item; item = item->next) {
+    for (const cJSON *item = json_first_item(root, "series"); item; item = item->next) {
         verdict->series =
             arena_grow(arena, verdict->series, verdict->series_count + 1, sizeof *verdict->series);
         if (!read_series(arena, item, &verdict->series[verdict->series_count++]))
@@ -117,12 +119,12 @@ bool verdict_read(Arena *arena, Bytes json, Verdict *verdict, Error *error)
 
 static bool read_backtest_lists(Arena *arena, const cJSON *root, Backtest *backtest)
 {
-    const cJSON *item = first_item(root, "recall");
+    const cJSON *item = json_first_item(root, "recall");
     for (size_t i = 0; item && i < BACKTEST_EFFECTS; i++, item = item->next)
         backtest->recall[i] = (BacktestRecall){json_number(item, "effect"), read_count(item, "tried"),
                                                read_count(item, "caught")};
 
-    for (item = first_item(root, "series"); item; item = item->next) {
+    for (item = json_first_item(root, "series"); item; item = item->next) {
         BacktestSeries series = {
             .noise = json_number(item, "noise"),
             .detectable = json_number(item, "detectable"),
@@ -134,7 +136,7 @@ static bool read_backtest_lists(Arena *arena, const cJSON *root, Backtest *backt
         backtest->series = arena_grow(arena, backtest->series, backtest->series_count + 1, sizeof series);
         backtest->series[backtest->series_count++] = series;
     }
-    for (item = first_item(root, "alarms"); item; item = item->next) {
+    for (item = json_first_item(root, "alarms"); item; item = item->next) {
         BacktestAlarm alarm = {
             .commit = json_string(item, "commit"),
             .change = json_number(item, "change"),

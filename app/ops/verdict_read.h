@@ -2,8 +2,12 @@
  * from. */
 #pragma once
 
+#include "lib/codec/json.h"
 #include "lib/core/backtest.h"
 #include "lib/core/verdict.h"
 
 bool verdict_read(Arena *arena, Bytes json, Verdict *verdict, Error *error);
 bool verdict_read_backtest(Arena *arena, Bytes json, Backtest *backtest, Error *error);
+
+/* The series that an object of any reply names. What it lacks is empty. */
+Series verdict_read_series(Arena *arena, const cJSON *object);

@@ -21,6 +21,12 @@ void wire_write_error(Buffer *out, int status, const Error *error);
 /* Fills in `error` from a reply that was no success, even one from a proxy. Returns false. */
 bool wire_read_error(Arena *arena, int status, Bytes body, Error *error);
 
+/*
+ * A body that fails after its start was sent ends in this byte, which no text holds, and the error. The
+ * connection is then cut, so that a client which knows nothing of that cannot take it for whole either.
+ */
+#define WIRE_BREAK '\0'
+
 /* Every answer of a server has this header. */
 #define WIRE_VERSION_HEADER "benchgate-version"
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 /* The first errno that writing the results met. */
@@ -27,6 +28,17 @@ void console_printf(const char *format, ...)
     va_start(arguments, format);
     note_output(vprintf(format, arguments) >= 0);
     va_end(arguments);
+}
+
+bool console_is_lost(void)
+{
+    return output_failure != 0;
+}
+
+size_t console_width(void)
+{
+    struct winsize window;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 100;
 }
 
 bool console_flush(Error *error)

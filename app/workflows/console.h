@@ -7,6 +7,12 @@
 void console_print(Bytes text);
 void console_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Standard output takes no more, so there is no use in producing any. */
+bool console_is_lost(void);
+
+/* Of the terminal; 100 if standard output is none. */
+size_t console_width(void);
+
 /* Fails if any of standard output was lost, as to a full disk. A reader that has left is no failure. */
 bool console_flush(Error *error);
 

@@ -148,6 +148,12 @@ const cJSON *json_member(const cJSON *object, const char *key)
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }
 
+const cJSON *json_first_item(const cJSON *object, const char *key)
+{
+    const cJSON *list = json_member(object, key);
+    return cJSON_IsArray(list) ? list->child : NULL;
+}
+
 const char *json_string(const cJSON *object, const char *key)
 {
     return cJSON_GetStringValue(json_member(object, key));

@@ -31,10 +31,11 @@ bool json_check_keys(const cJSON *node, Error *error); /* fails if an object has
 bool json_as_number(const cJSON *node, double *value);
 
 /* These match the key's case, and accept a NULL or non-object `object`. */
-const cJSON *json_member(const cJSON *object, const char *key); /* NULL if absent */
-const char *json_string(const cJSON *object, const char *key);  /* NULL unless a string */
-double json_number(const cJSON *object, const char *key);       /* NaN unless a number, or a string of one */
-int64_t json_integer(const cJSON *object, const char *key);     /* 0 unless a whole number below 2^53 */
+const cJSON *json_member(const cJSON *object, const char *key);     /* NULL if absent */
+const cJSON *json_first_item(const cJSON *object, const char *key); /* of a list; NULL if it has none */
+const char *json_string(const cJSON *object, const char *key);      /* NULL unless a string */
+double json_number(const cJSON *object, const char *key);   /* NaN unless a number, or a string of one */
+int64_t json_integer(const cJSON *object, const char *key); /* 0 unless a whole number below 2^53 */
 bool json_is_true(const cJSON *object, const char *key);
 
 /* An object's string members. */

@@ -111,6 +111,12 @@ void json_begin_array(JsonWriter *json, const char *key)
     open_container(json, key, '[');
 }
 
+void json_resume_array(JsonWriter *json)
+{
+    json->depth = 1;
+    json->has_members = true;
+}
+
 void json_end_array(JsonWriter *json)
 {
     close_container(json, ']');

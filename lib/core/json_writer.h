@@ -26,6 +26,9 @@ void json_end_object(JsonWriter *json);
 void json_begin_array(JsonWriter *json, const char *key);
 void json_end_array(JsonWriter *json);
 
+/* Goes on in an outermost array to which another writer has written some items. */
+void json_resume_array(JsonWriter *json);
+
 /* Ends the outermost object, and the line. */
 void json_end_document(JsonWriter *json);
 

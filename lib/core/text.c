@@ -167,6 +167,14 @@ bool text_is_utf8(const char *text, size_t length)
     return true;
 }
 
+size_t text_character_count(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += ((unsigned char)*text & 0xC0) != 0x80;
+    return count;
+}
+
 size_t text_fit(const char *text, size_t limit)
 {
     size_t length = strnlen(text, limit);

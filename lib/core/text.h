@@ -44,6 +44,8 @@ bool text_ends_with(const char *text, const char *suffix);
 size_t text_decode_utf8(const char *text, size_t available, uint32_t *code_point);
 bool text_is_utf8(const char *text, size_t length);
 
+size_t text_character_count(const char *text);
+
 /* The longest length up to `limit` that does not end inside a character. */
 size_t text_fit(const char *text, size_t limit);
 

@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "lib/core/buffer.h"
 #include "lib/core/limits.h"
 
 enum {
@@ -14,9 +13,13 @@ enum {
 };
 
 typedef struct {
+    CURL *curl;
+    const HttpRequest *request;
+    HttpReply *reply;
     Buffer body;
     size_t limit;
     bool is_too_large;
+    bool is_stopped;
     char failure[CURL_ERROR_SIZE];
 } Transfer;
 
@@ -32,14 +35,40 @@ static char *to_lower(char *text)
     return text;
 }
 
+static void read_reply(Arena *arena, CURL *curl, HttpReply *reply)
+{
+    long status = 0;
+    char *redirect = NULL;
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &redirect);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+    reply->status = (int)status;
+    reply->redirect = text_copy(arena, redirect);
+    reply->retry_after = retry_after > 0 ? (double)retry_after : 0;
+
+    struct curl_header *header = NULL;
+    while ((header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header))) {
+        const char *name = to_lower(text_copy(arena, header->name));
+        const char *earlier = pairs_get(&reply->headers, name);
+        pairs_set(arena, &reply->headers, name,
+                  text_format(arena, "%s%s%s", earlier ? earlier : "", earlier ? ", " : "", header->value));
+    }
+}
+
 static size_t receive(char *data, size_t size, size_t count, void *context)
 {
     Transfer *transfer = context;
+    const HttpRequest *request = transfer->request;
     transfer->is_too_large = size * count > transfer->limit - transfer->body.size;
     if (transfer->is_too_large)
         return 0;
     buffer_add_bytes(&transfer->body, data, size * count);
-    return size * count;
+    if (request->watch && transfer->reply->status == 0)
+        read_reply(transfer->body.arena, transfer->curl, transfer->reply);
+    transfer->is_stopped =
+        request->watch && !request->watch(request->watch_context, transfer->reply, &transfer->body);
+    return transfer->is_stopped ? 0 : size * count;
 }
 
 static bool list_headers(Arena *arena, const Pairs *headers, struct curl_slist **list, Error *error)
@@ -88,27 +117,6 @@ static void configure(CURL *curl, const HttpRequest *request, Transfer *transfer
         curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
 }
 
-static void read_reply(Arena *arena, CURL *curl, HttpReply *reply)
-{
-    long status = 0;
-    char *redirect = NULL;
-    curl_off_t retry_after = 0;
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-    curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &redirect);
-    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
-    reply->status = (int)status;
-    reply->redirect = text_copy(arena, redirect);
-    reply->retry_after = retry_after > 0 ? (double)retry_after : 0;
-
-    struct curl_header *header = NULL;
-    while ((header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header))) {
-        const char *name = to_lower(text_copy(arena, header->name));
-        const char *earlier = pairs_get(&reply->headers, name);
-        pairs_set(arena, &reply->headers, name,
-                  text_format(arena, "%s%s%s", earlier ? earlier : "", earlier ? ", " : "", header->value));
-    }
-}
-
 static bool explain(CURLcode code, const Transfer *transfer, const char *origin, bool was_sent, Error *error)
 {
     const char *cause = text_or(transfer->failure, curl_easy_strerror(code));
@@ -143,7 +151,10 @@ bool http_send(Arena *arena, const HttpRequest *request, HttpReply *reply, Error
     if (!list_headers(arena, &request->headers, &headers, error))
         goto done;
 
-    Transfer transfer = {.body = buffer_new(arena),
+    Transfer transfer = {.curl = curl,
+                         .request = request,
+                         .reply = reply,
+                         .body = buffer_new(arena),
                          .limit = request->reply_limit ? request->reply_limit : LIMIT_FILE_BYTES};
     configure(curl, request, &transfer);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
@@ -152,11 +163,10 @@ bool http_send(Arena *arena, const HttpRequest *request, HttpReply *reply, Error
     long bytes_sent = 0;
     curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &bytes_sent);
     reply->was_sent = code == CURLE_OK || bytes_sent > 0;
-    ok = code == CURLE_OK || explain(code, &transfer, origin, reply->was_sent, error);
-    if (ok) {
+    ok = code == CURLE_OK || transfer.is_stopped || explain(code, &transfer, origin, reply->was_sent, error);
+    if (ok && reply->status == 0)
         read_reply(arena, curl, reply);
-        reply->body = buffer_bytes(&transfer.body);
-    }
+    reply->body = buffer_bytes(&transfer.body);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
 done:
     curl_easy_cleanup(curl);

@@ -7,9 +7,15 @@
  */
 #pragma once
 
+#include "lib/core/buffer.h"
 #include "lib/core/error.h"
 #include "lib/core/pairs.h"
 #include "lib/core/text.h"
+
+typedef struct HttpReply HttpReply;
+
+/* Sees a body as it arrives, and may take from it. Returning false ends the exchange there, as a success. */
+typedef bool HttpWatcher(void *context, const HttpReply *head, Buffer *body);
 
 /* What is 0 or NULL takes its default. */
 typedef struct {
@@ -21,16 +27,18 @@ typedef struct {
     double total_seconds;   /* 300 */
     size_t reply_limit;     /* LIMIT_FILE_BYTES, after decompression */
     const char *ca_file;    /* trusted instead of the system's authorities */
+    HttpWatcher *watch;
+    void *watch_context;
 } HttpRequest;
 
-typedef struct {
+struct HttpReply {
     int status;
     Pairs headers;        /* names in lower case; repeated ones are joined with ", " */
     Bytes body;           /* NUL-terminated */
     const char *redirect; /* a 3xx's Location, made absolute; else NULL */
     double retry_after;   /* seconds, or 0 if the server named none */
     bool was_sent;        /* set on failure too: the server may have acted on the request */
-} HttpReply;
+};
 
 /*
  * True when a whole reply came, whatever its status. Otherwise the error is ERROR_UNAVAILABLE if the same

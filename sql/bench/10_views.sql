@@ -4,20 +4,20 @@
 -- Each view is a security barrier, or a failing cast in a WHERE clause could quote another project's row.
 
 CREATE SCHEMA IF NOT EXISTS bench;
-COMMENT ON SCHEMA bench IS 'Benchmark results and verdicts. These names are stable; those in the schema store are not.';
 
--- The logins of `benchgate sql` see one project. Any other role sees all that it has been granted.
+-- The logins of `benchgate sql` see one project, and readers those chosen for them. Any other role sees them all.
 -- session_user is what counts, because SET ROLE cannot change it.
 CREATE OR REPLACE VIEW store.visible_project AS
 SELECT project.id,
        project.name
 FROM store.project
-WHERE NOT starts_with(session_user, 'benchgate_sql_')
-   OR project.name IN (SELECT login.project FROM store.sql_login AS login WHERE login.role = session_user);
+WHERE NOT (starts_with(session_user, 'benchgate_sql_') OR starts_with(session_user, 'benchgate_reader_'))
+   OR project.name IN (SELECT login.project FROM store.sql_login AS login WHERE login.role = session_user)
+   OR project.name IN (SELECT unnest(reader.projects) FROM store.reader WHERE reader.role = session_user);
 
 -- The runs that are history. One that was imported under two branches counts once.
 CREATE OR REPLACE VIEW store.history_run AS
-SELECT run.id, run.project_id, run.commit, run.suite, run.testbeds, run.shape_key, run.measured_at
+SELECT run.id, run.project_id, run.commit, run.suite, run.testbeds, run.shape_key, run.measured_at, run.branch
 FROM store.run
 WHERE run.kind = 'base' AND NOT run.is_withdrawn
   AND NOT EXISTS (
@@ -42,6 +42,23 @@ SELECT recorded.id,
 FROM store.series AS recorded
 JOIN store.series AS named ON named.id = COALESCE(recorded.renamed_to, recorded.id);
 
+CREATE OR REPLACE VIEW bench.projects WITH (security_barrier) AS
+SELECT project.name AS project,
+       project.repo,
+       project.is_public,
+       project.created_at,
+       (SELECT max(baseline.number) FROM store.baseline WHERE baseline.project_id = project.id) AS baseline
+FROM store.project
+JOIN store.visible_project AS visible ON visible.id = project.id;
+
+CREATE OR REPLACE VIEW bench.commits WITH (security_barrier) AS
+SELECT project.name AS project,
+       commit.sha AS commit,
+       commit.parent,
+       commit.committed_at
+FROM store.commit
+JOIN store.visible_project AS project ON project.id = commit.project_id;
+
 CREATE OR REPLACE VIEW bench.series WITH (security_barrier) AS
 SELECT project.name AS project,
        series.testbed,
@@ -54,9 +71,6 @@ SELECT project.name AS project,
        series.renamed_to
 FROM store.series
 JOIN store.visible_project AS project ON project.id = series.project_id;
-
-COMMENT ON VIEW bench.series IS 'One row for each thing measured: testbed, benchmark, params and metric. '
-                                'One that has renamed_to is shown under that series in the other views.';
 
 CREATE OR REPLACE VIEW bench.runs WITH (security_barrier) AS
 SELECT project.name AS project,
@@ -85,8 +99,6 @@ SELECT project.name AS project,
 FROM store.run
 JOIN store.visible_project AS project ON project.id = run.project_id
 LEFT JOIN store.commit ON commit.project_id = run.project_id AND commit.sha = run.commit;
-
-COMMENT ON VIEW bench.runs IS 'One row for each measurement of a commit. Only those of kind base are history.';
 
 CREATE OR REPLACE VIEW bench.results WITH (security_barrier) AS
 SELECT project.name AS project,
@@ -118,8 +130,6 @@ JOIN store.named_series AS series ON series.id = result.series_id AND series.pro
 LEFT JOIN store.commit ON commit.project_id = run.project_id AND commit.sha = run.commit
 WHERE NOT run.is_withdrawn;
 
-COMMENT ON VIEW bench.results IS 'One row for each series in each run, in base units. For history alone: kind = ''base''.';
-
 CREATE OR REPLACE VIEW bench.checks WITH (security_barrier) AS
 SELECT project.name AS project,
        checked.pr,
@@ -149,8 +159,6 @@ JOIN store.visible_project AS project ON project.id = checked.project_id
 LEFT JOIN store.config ON config.id = checked.config_id
 LEFT JOIN store.config AS proposed ON proposed.id = checked.proposed_config_id;
 
-COMMENT ON VIEW bench.checks IS 'One row for each verdict given, with the runs, history and policy behind it.';
-
 CREATE OR REPLACE VIEW bench.check_results WITH (security_barrier) AS
 SELECT project.name AS project,
        checked.pr,
@@ -175,7 +183,20 @@ JOIN store.visible_project AS project ON project.id = checked.project_id
 JOIN store.check_result AS result ON result.check_id = checked.id
 JOIN store.named_series AS series ON series.id = result.series_id;
 
-COMMENT ON VIEW bench.check_results IS 'One row for each series in each check. change and detectable are fractions.';
+CREATE OR REPLACE VIEW bench.check_curves WITH (security_barrier) AS
+SELECT project.name AS project,
+       checked.id AS check_id,
+       COALESCE(curve.testbed, checked.golden::jsonb ->> 'testbed') AS testbed,
+       curve.benchmark,
+       COALESCE(curve.params, '{}') AS params,
+       curve.metric,
+       curve.steps,
+       curve.samples
+FROM store.check AS checked
+JOIN store.visible_project AS project ON project.id = checked.project_id
+CROSS JOIN LATERAL jsonb_to_recordset(checked.golden::jsonb -> 'results')
+    AS curve (testbed text, benchmark text, params jsonb, metric text, steps bigint[], samples double precision[])
+WHERE curve.steps IS NOT NULL;
 
 CREATE OR REPLACE VIEW bench.acceptances WITH (security_barrier) AS
 SELECT project.name AS project,
@@ -188,5 +209,3 @@ SELECT project.name AS project,
 FROM store.acceptance
 JOIN store.visible_project AS project ON project.id = acceptance.project_id
 JOIN store.check AS checked ON checked.id = acceptance.check_id;
-
-COMMENT ON VIEW bench.acceptances IS 'Who accepted what a check found, and why.';

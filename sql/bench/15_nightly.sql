@@ -23,8 +23,6 @@ JOIN store.visible_project AS project ON project.id = baseline.project_id
 JOIN store.baseline_level AS level ON level.baseline_id = baseline.id
 JOIN store.named_series AS series ON series.id = level.series_id;
 
-COMMENT ON VIEW bench.baselines IS 'One row for each series in each baseline. noise and detectable are fractions.';
-
 CREATE OR REPLACE VIEW bench.changes WITH (security_barrier) AS
 SELECT project.name AS project,
        change.branch,
@@ -47,8 +45,6 @@ JOIN store.visible_project AS project ON project.id = change.project_id
 JOIN store.named_series AS series ON series.id = change.series_id
 JOIN store.run ON run.id = change.run_id
 JOIN store.run AS previous ON previous.id = change.previous_run_id;
-
-COMMENT ON VIEW bench.changes IS 'Where each series shifted, as of the last refresh. commit is the first at the new level.';
 
 CREATE OR REPLACE VIEW bench.alerts WITH (security_barrier) AS
 SELECT project.name AS project,
@@ -77,5 +73,3 @@ SELECT project.name AS project,
               WHERE member.alert_id = alert.id) AS moved) AS series
 FROM store.alert
 JOIN store.visible_project AS project ON project.id = alert.project_id;
-
-COMMENT ON VIEW bench.alerts IS 'One row for each shift, drift or silent testbed. series lists what moved, most first.';

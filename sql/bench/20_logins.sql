@@ -1,12 +1,27 @@
--- The logins of `benchgate sql`. Role names cannot be bound as parameters, so format() quotes them here.
+-- The logins of `benchgate sql`, and readers. Role names cannot be bound as parameters, so format() quotes them here.
 
--- Grants these views by name: a view that a user has added to the schema may not be limited to a project.
+-- By name: a view that a user has added to the schema may not be limited to a project.
+CREATE OR REPLACE FUNCTION store.public_views()
+RETURNS text[]
+LANGUAGE sql IMMUTABLE
+RETURN ARRAY['acceptances', 'alerts', 'baselines', 'changes', 'check_curves', 'check_results', 'checks', 'commits',
+             'projects', 'results', 'runs', 'series'];
+
+-- `command` is a GRANT or a REVOKE, with a place for the privilege and one for the role.
+CREATE OR REPLACE PROCEDURE store.change_privileges(command text, role name)
+LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format(command, 'USAGE ON SCHEMA bench', role);
+    EXECUTE format(command, 'SELECT ON bench.' || array_to_string(store.public_views(), ', bench.'), role);
+    EXECUTE format(command, 'EXECUTE ON FUNCTION bench.history(bigint, text), bench.latest(text, text), '
+                            'bench.compare(text, text, text)', role);
+END
+$$;
+
 CREATE OR REPLACE PROCEDURE store.grant_views(role name)
 LANGUAGE plpgsql AS $$
 BEGIN
-    EXECUTE format('GRANT USAGE ON SCHEMA bench TO %I', role);
-    EXECUTE format('GRANT SELECT ON bench.series, bench.runs, bench.results, bench.checks, bench.check_results, '
-                   'bench.acceptances, bench.baselines, bench.changes, bench.alerts TO %I', role);
+    CALL store.change_privileges('GRANT %s TO %I', role);
 END
 $$;
 
@@ -25,13 +40,48 @@ BEGIN
 END
 $$;
 
-REVOKE ALL ON PROCEDURE store.grant_views, store.provide_role FROM PUBLIC;
+-- Makes the reader, or gives it these projects and this password.
+CREATE OR REPLACE PROCEDURE store.provide_reader(login name, chosen text[], password_verifier text)
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF EXISTS (SELECT FROM pg_roles WHERE rolname = login) AND NOT EXISTS (SELECT FROM store.reader WHERE role = login) THEN
+        RAISE duplicate_object USING MESSAGE = format('the role %L belongs to another database of this cluster', login);
+    END IF;
+    INSERT INTO store.reader (role, projects) VALUES (login, chosen) ON CONFLICT (role) DO UPDATE SET projects = chosen;
+    CALL store.provide_role(login, password_verifier);
+    EXECUTE format('ALTER ROLE %I PASSWORD %L', login, password_verifier);
+    EXECUTE format('ALTER ROLE %I SET search_path = bench', login);
+    EXECUTE format('ALTER ROLE %I SET statement_timeout = %L', login, '5min');
+END
+$$;
+
+-- A session that is still open sees no project from here on.
+CREATE OR REPLACE PROCEDURE store.drop_reader(login name)
+LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM store.reader WHERE role = login;
+    IF NOT FOUND OR NOT EXISTS (SELECT FROM pg_roles WHERE rolname = login) THEN
+        RETURN;
+    END IF;
+    CALL store.change_privileges('REVOKE %s FROM %I', login);
+    EXECUTE format('REVOKE CONNECT ON DATABASE %I FROM %I', current_database(), login);
+    BEGIN
+        EXECUTE format('DROP ROLE %I', login);
+    EXCEPTION WHEN dependent_objects_still_exist THEN
+        NULL; -- a copy of this database still has it, or someone granted it more; here it can read nothing
+    END;
+END
+$$;
+
+REVOKE ALL ON PROCEDURE store.change_privileges, store.grant_views, store.provide_role, store.provide_reader,
+                        store.drop_reader FROM PUBLIC;
 
 DO $$
 DECLARE
     existing name;
 BEGIN
-    FOR existing IN SELECT login.role FROM store.sql_login AS login JOIN pg_roles ON rolname = login.role LOOP
+    FOR existing IN SELECT rolname FROM pg_roles
+                    WHERE rolname IN (SELECT role FROM store.sql_login UNION SELECT role FROM store.reader) LOOP
         CALL store.grant_views(existing);
     END LOOP;
 END

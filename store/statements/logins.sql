@@ -14,9 +14,21 @@ INSERT INTO store.sql_login (project, role, password) VALUES ($1, $2, $3) ON CON
 -- name: provide_role
 CALL store.provide_role($1, $2);
 
+-- name: provide_reader
+CALL store.provide_reader($1, $2, $3);
+
+-- name: drop_reader
+CALL store.drop_reader($1);
+
+-- name: list_readers
+SELECT role::text, array_to_string(projects, E'\n'), role IN (SELECT rolname FROM pg_roles)
+FROM store.reader
+ORDER BY role;
+
 -- name: begin_user_query
 -- Being a query, this also takes the snapshot after which the transaction can no longer be made writable.
 SELECT set_config('statement_timeout', $1, true),
+       set_config('client_connection_check_interval', '1s', true),
        set_config('cursor_tuple_fraction', '1', true),
        set_config('search_path', 'bench', true),
        set_config('TimeZone', 'UTC', true),

@@ -1,4 +1,9 @@
+import http.client
+import json
+import subprocess
+
 import pytest
+from serving import make_token, route, wait_until
 
 
 @pytest.fixture
@@ -30,17 +35,7 @@ def test_json_keeps_types_and_digits(cli):
     assert cli("sql", "-", "--json", stdin=b"SELECT 1 WHERE false;\n").json == []
 
 
-def test_the_columns_of_results_begin_as_promised(cli):
-    promised = "project testbed benchmark params metric unit better commit committed_at measured_at branch pr value"
-    assert list(cli.rows("SELECT * FROM bench.results")[0])[:16] == [
-        *promised.split(),
-        "samples",
-        "run_id",
-        "series_id",
-    ]
-
-
-@pytest.mark.parametrize("view", ["results", "runs", "series"])
+@pytest.mark.parametrize("view", ["results", "runs", "series", "commits", "projects"])
 def test_a_query_sees_one_project(cli, project, view):
     assert cli.rows(f"SELECT project FROM bench.{view}") == [{"project": project}]
 
@@ -94,3 +89,64 @@ def test_a_mistake_is_located(cli):
 
 def test_an_empty_project_names_the_others(direct, cli):
     assert "--project can choose among" in direct("sql", "SELECT 1", "--project", "no such project").stderr
+
+
+def test_parameters_are_bound(cli):
+    query = r"""SELECT :'text' AS text, :'n' + 1 AS sum, :'n' || '!' AS again, :'project' AS project, -- :'absent'
+                       ':''n' AS a, E'\':''n' AS b, $x$ :'n' $x$ AS c, 1 AS ":'n'" /* /* */ :'absent' */"""
+    hostile = "'; DROP SCHEMA store; -- :'n'"
+    [row] = cli("sql", query, "--param", f"text={hostile}", "--param", "n=41", "--json").json
+    assert list(row.values()) == [hostile, 42, "41!", cli.env["BENCHGATE_PROJECT"], ":'n", "':'n", " :'n' ", 1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["slowr"], "did you mean 'slower'"),
+        (["slower", "--param", "dyas=3"], "did you mean 'days'"),
+        (["slower", "--param", "days=many"], "those of --param"),
+        (["commits", "--param", "from=c1"], "give --param to=VALUE"),
+        (["commits", "--param", "from=c1", "--param", "to=c9"], "the commit 'c9' has no run"),
+        (["SELECT :'n', valeu", "--param", "n=1"], "at character 14"),
+        (["absent.sql"], "absent.sql"),
+    ],
+)
+def test_a_wrong_name_or_parameter_is_explained(cli, arguments, advice):
+    assert advice in cli("sql", *arguments, expect=2).stderr
+
+
+def test_a_query_is_read_from_a_file_as_windows_saves_it(cli):
+    cli.write("mine.sql", "-- größe\r\nSELECT 'é' AS e;\r\n".encode("utf-16"))
+    assert cli.rows("mine.sql") == [{"e": "é"}]
+
+
+ENDLESS = "SELECT generate_series(1, 10000000000) AS n, repeat('x', 200) AS padding"
+FAILING_LATE = "SELECT 1 / (20000 - generate_series(1, 20000)) AS n, repeat('x', 200) AS padding"
+
+
+def test_the_parts_of_a_large_answer_add_up(cli):
+    query = "SELECT generate_series(1, 12000) AS n, repeat('x', 200) AS padding"
+    assert [row["n"] for row in cli.rows(query)] == list(range(1, 12001))
+    assert cli("sql", query, "--csv").stdout == "n,padding\n" + "".join(f"{n},{'x' * 200}\n" for n in range(1, 12001))
+    assert [line.split()[0] for line in cli("sql", query).stdout.splitlines()[2:]] == list(map(str, range(1, 12001)))
+
+
+def test_rows_stream_and_a_reader_that_leaves_ends_the_query(cli):
+    with cli.start("sql", ENDLESS, "--csv", "--timeout", 3600, stdin=subprocess.DEVNULL) as process:
+        assert process.stdout.readline() == b"n,padding\n"
+        process.stdout.close()
+        assert process.wait(timeout=120) == 0
+    running = "SELECT count(*) FROM pg_stat_activity WHERE usename = session_user"
+    wait_until(lambda: cli.scalar(running) == 1)
+
+
+def test_a_failure_after_the_first_rows_is_still_an_error(cli):
+    done = cli("sql", FAILING_LATE, "--csv", expect=2)
+    assert "division by zero" in done.stderr
+    assert done.stdout.startswith("n,padding\n") and done.stdout.endswith("x\n")
+
+
+def test_an_answer_that_broke_off_never_looks_whole_over_http(direct, server, project):
+    with pytest.raises(http.client.IncompleteRead) as broken:
+        server.request("POST", route(project, "sql"), make_token(direct, "read"), FAILING_LATE, output="csv")
+    assert json.loads(broken.value.partial.split(b"\0")[1])["error"]["message"] == "division by zero"

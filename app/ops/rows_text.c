@@ -1,4 +1,4 @@
-#include "app/ops/table_text.h"
+#include "app/ops/rows_text.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,18 +9,9 @@
 #include "lib/core/timestamp.h"
 
 /* Row 0 is the header. */
-static const char *cell_text(const Table *table, size_t row, size_t column)
+static const char *cell_text(const Rows *rows, size_t row, size_t column)
 {
-    return row == 0 ? table->columns[column].name
-                    : table->cells.items[(row - 1) * table->column_count + column];
-}
-
-static size_t character_count(const char *text)
-{
-    size_t count = 0;
-    for (; *text; text++)
-        count += ((unsigned char)*text & 0xC0) != 0x80;
-    return count;
+    return row == 0 ? rows->columns[column].name : rows->cells.items[(row - 1) * rows->column_count + column];
 }
 
 static bool is_number(const Column *column)
@@ -28,14 +19,25 @@ static bool is_number(const Column *column)
     return column->type == COLUMN_NUMBER && !column->is_array;
 }
 
-static void write_aligned_row(Buffer *out, const Table *table, size_t row, const size_t *widths)
+/* People read a time to the second. */
+static const char *shown_text(Arena *arena, const Rows *rows, size_t row, size_t column)
+{
+    const char *text = text_or(cell_text(rows, row, column), "");
+    Timestamp time;
+    if (row > 0 && rows->columns[column].type == COLUMN_TIME && timestamp_parse(text, &time))
+        return timestamp_format(arena, time - time % TIMESTAMP_SECOND);
+    return text_printable(arena, text);
+}
+
+static void write_aligned_row(Buffer *out, const Rows *rows, size_t row)
 {
     size_t gap = 0; /* held back, so that no line ends in spaces */
-    for (size_t column = 0; column < table->column_count; column++) {
-        const char *text = text_printable(out->arena, text_or(cell_text(table, row, column), ""));
-        size_t length = character_count(text);
-        size_t padding = widths[column] > length ? widths[column] - length : 0;
-        size_t before = is_number(&table->columns[column]) ? padding : 0;
+    for (size_t column = 0; column < rows->column_count; column++) {
+        const char *text = shown_text(out->arena, rows, row, column);
+        size_t length = text_character_count(text);
+        size_t width = rows->columns[column].width;
+        size_t padding = width > length ? width - length : 0;
+        size_t before = is_number(&rows->columns[column]) ? padding : 0;
         if (*text) {
             buffer_repeat(out, ' ', gap + before);
             buffer_add(out, text);
@@ -47,29 +49,36 @@ static void write_aligned_row(Buffer *out, const Table *table, size_t row, const
     buffer_add_char(out, '\n');
 }
 
-void table_write_aligned(Buffer *out, const Table *table)
+static void measure_columns(Arena *arena, const Rows *rows)
 {
     /* One very long cell overflows its column, rather than pad every other row to its length. */
     enum {
         WIDEST_COLUMN = 100
     };
-    size_t *widths = arena_array(out->arena, table->column_count, sizeof *widths);
-    for (size_t row = 0; row <= table->row_count; row++) {
-        for (size_t column = 0; column < table->column_count; column++) {
-            size_t length = character_count(text_or(cell_text(table, row, column), ""));
-            if (length > widths[column] && length <= WIDEST_COLUMN)
-                widths[column] = length;
+    for (size_t column = 0; column < rows->column_count; column++) {
+        size_t width = 0;
+        for (size_t row = 0; row <= rows->count; row++) {
+            size_t length = text_character_count(shown_text(arena, rows, row, column));
+            if (length > width && length <= WIDEST_COLUMN)
+                width = length;
         }
+        rows->columns[column].width = width;
     }
+}
 
-    write_aligned_row(out, table, 0, widths);
-    for (size_t column = 0; column < table->column_count; column++) {
-        buffer_repeat(out, ' ', column > 0 ? 2 : 0);
-        buffer_repeat(out, '-', widths[column]);
+void rows_write_aligned(Buffer *out, const Rows *rows)
+{
+    if (!rows->follows_others) {
+        measure_columns(out->arena, rows);
+        write_aligned_row(out, rows, 0);
+        for (size_t column = 0; column < rows->column_count; column++) {
+            buffer_repeat(out, ' ', column > 0 ? 2 : 0);
+            buffer_repeat(out, '-', rows->columns[column].width);
+        }
+        buffer_add_char(out, '\n');
     }
-    buffer_add_char(out, '\n');
-    for (size_t row = 1; row <= table->row_count; row++)
-        write_aligned_row(out, table, row, widths);
+    for (size_t row = 1; row <= rows->count; row++)
+        write_aligned_row(out, rows, row);
 }
 
 /* Line breaks and tabs are data in CSV. Other control characters would only reach a terminal. */
@@ -100,11 +109,11 @@ static void write_csv_cell(Buffer *out, const char *text)
     buffer_add(out, needs_quotes ? "\"" : "");
 }
 
-void table_write_csv(Buffer *out, const Table *table)
+void rows_write_csv(Buffer *out, const Rows *rows)
 {
-    for (size_t row = 0; row <= table->row_count; row++) {
-        for (size_t column = 0; column < table->column_count; column++) {
-            const char *text = cell_text(table, row, column);
+    for (size_t row = rows->follows_others ? 1 : 0; row <= rows->count; row++) {
+        for (size_t column = 0; column < rows->column_count; column++) {
+            const char *text = cell_text(rows, row, column);
             if (column > 0)
                 buffer_add_char(out, ',');
             if (text)
@@ -167,33 +176,38 @@ static void write_json_array(JsonWriter *json, const char *key, ColumnType type,
 }
 
 /* Most JSON readers keep only one of two equal keys, so a repeated name gets a number. */
-static const char **distinct_names(Arena *arena, const Table *table)
+static const char **distinct_names(Arena *arena, const Rows *rows)
 {
     NameIndex names = {0};
-    for (size_t column = 0; column < table->column_count; column++) {
-        const char *name = table->columns[column].name;
+    for (size_t column = 0; column < rows->column_count; column++) {
+        const char *name = rows->columns[column].name;
         for (int number = 2; name_index_add(arena, &names, name) != column; number++)
-            name = text_format(arena, "%s_%d", table->columns[column].name, number);
+            name = text_format(arena, "%s_%d", rows->columns[column].name, number);
     }
     return names.names;
 }
 
-void table_write_json(Buffer *out, const Table *table)
+void rows_write_json(Buffer *out, const Rows *rows)
 {
-    const char **names = distinct_names(out->arena, table);
+    const char **names = distinct_names(out->arena, rows);
     JsonWriter json = json_writer_new(out, 1);
-    json_begin_array(&json, NULL);
-    for (size_t row = 1; row <= table->row_count; row++) {
+    if (rows->follows_others)
+        json_resume_array(&json);
+    else
+        json_begin_array(&json, NULL);
+    for (size_t row = 1; row <= rows->count; row++) {
         json_begin_object(&json, NULL);
-        for (size_t column = 0; column < table->column_count; column++) {
-            const char *text = cell_text(table, row, column);
-            if (text && table->columns[column].is_array)
-                write_json_array(&json, names[column], table->columns[column].type, text);
+        for (size_t column = 0; column < rows->column_count; column++) {
+            const char *text = cell_text(rows, row, column);
+            if (text && rows->columns[column].is_array)
+                write_json_array(&json, names[column], rows->columns[column].type, text);
             else
-                write_json_scalar(&json, names[column], table->columns[column].type, text);
+                write_json_scalar(&json, names[column], rows->columns[column].type, text);
         }
         json_end_object(&json);
     }
+    if (rows->has_more)
+        return;
     json_end_array(&json);
     buffer_add_char(out, '\n');
 }

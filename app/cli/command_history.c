@@ -1,0 +1,122 @@
+#include <math.h>
+
+#include "app/cli/invocation.h"
+#include "app/ops/verdict_read.h"
+#include "app/workflows/console.h"
+#include "lib/core/units.h"
+#include "reports/plot.h"
+#include "reports/summary.h"
+#include "reports/table.h"
+
+enum {
+    MOST_PLOTS = 3,
+    BARS = 40
+};
+
+static const char *name_of(Arena *arena, const cJSON *item)
+{
+    Series series = verdict_read_series(arena, item);
+    return text_printable(arena, summary_name(arena, &series, !text_equal(series.testbed, DEFAULT_TESTBED)));
+}
+
+static const char *commit_of(Arena *arena, const cJSON *item, const char *key)
+{
+    return text_printable(arena, summary_commit(arena, text_or(json_string(item, key), "")));
+}
+
+static const char *label_of(Arena *arena, const cJSON *point)
+{
+    const char *day = text_format(arena, "%.10s", text_or(json_string(point, "committed_at"), ""));
+    return text_format(arena, "%s %s", text_printable(arena, day), commit_of(arena, point, "commit"));
+}
+
+static Plot plot_of(Arena *arena, const cJSON *series)
+{
+    const cJSON *points = json_member(series, "points");
+    size_t count = (size_t)cJSON_GetArraySize(points);
+    double *values = arena_array(arena, count, sizeof *values);
+    bool *is_shift = arena_array(arena, count, sizeof *is_shift);
+    Plot plot = {.values = values, .is_shift = is_shift, .unit = text_or(json_string(series, "unit"), "1")};
+    for (const cJSON *item = json_first_item(series, "points"); item; item = item->next)
+        values[plot.count++] = json_number(item, "value");
+    for (const cJSON *item = json_first_item(series, "changes"); item; item = item->next) {
+        size_t index = (size_t)json_integer(item, "index");
+        if (index < count)
+            is_shift[index] = true;
+    }
+    plot.first_label = label_of(arena, cJSON_GetArrayItem(points, 0));
+    plot.last_label = label_of(arena, cJSON_GetArrayItem(points, (int)count - 1));
+    return plot;
+}
+
+static void write_chart(Buffer *out, const cJSON *series)
+{
+    Arena *arena = out->arena;
+    Plot plot = plot_of(arena, series);
+    const char *better = text_or(json_string(series, "better"), "none");
+    buffer_format(out, "%s · %zu point%s", name_of(arena, series), plot.count, plot.count == 1 ? "" : "s");
+    if (!text_equal(better, "none"))
+        buffer_format(out, " · %s is better", text_printable(arena, better));
+    buffer_add_char(out, '\n');
+    plot_write(out, &plot, console_width());
+
+    for (const cJSON *item = json_first_item(series, "changes"); item; item = item->next) {
+        const char *levels =
+            text_format(arena, "%s → %s", unit_format(arena, json_number(item, "before"), plot.unit),
+                        unit_format(arena, json_number(item, "after"), plot.unit));
+        buffer_format(out, "▲ %s at %s, after %s: %s\n", summary_change(arena, json_number(item, "change")),
+                      commit_of(arena, item, "commit"), commit_of(arena, item, "previous_commit"),
+                      text_printable(arena, levels));
+    }
+    size_t failures = 0;
+    for (const cJSON *item = json_first_item(series, "points"); item; item = item->next)
+        failures += json_string(item, "error") != NULL;
+    if (failures > 0)
+        buffer_format(out, "it failed in %zu of these runs\n", failures);
+}
+
+static void write_overview(Buffer *out, const cJSON *all)
+{
+    Arena *arena = out->arena;
+    Table table = {.alignment = "lrrl"};
+    table_add(arena, &table, &(TableRow){.cells = {"series", "newest", "last shift", "history"}});
+    for (const cJSON *series = all->child; series; series = series->next) {
+        Plot plot = plot_of(arena, series);
+        const cJSON *changes = json_member(series, "changes");
+        const cJSON *last_change = cJSON_GetArrayItem(changes, cJSON_GetArraySize(changes) - 1);
+        double newest = plot.count > 0 ? plot.values[plot.count - 1] : NAN;
+        TableRow row = {.cells = {name_of(arena, series),
+                                  isnan(newest) ? "-" : unit_format(arena, newest, plot.unit),
+                                  summary_change(arena, json_number(last_change, "change")),
+                                  plot_bars(arena, &plot, BARS)}};
+        table_add(arena, &table, &row);
+    }
+    table_write(out, &table);
+}
+
+bool command_history(Invocation *invocation, Error *error)
+{
+    Arena *arena = invocation->arena;
+    for (size_t i = 0; i < invocation->line.operands.count; i++)
+        arguments_add(arena, &invocation->line.arguments, "word", invocation->line.operands.items[i]);
+    const cJSON *reply;
+    if (!invocation_call(invocation, "history", &reply, error))
+        return false;
+    if (!reply)
+        return true;
+
+    Buffer out = buffer_new(arena);
+    const cJSON *all = json_member(reply, "series");
+    int count = cJSON_GetArraySize(all);
+    if (count > MOST_PLOTS)
+        write_overview(&out, all);
+    for (int i = 0; count <= MOST_PLOTS && i < count; i++) {
+        buffer_add(&out, i > 0 ? "\n" : "");
+        write_chart(&out, cJSON_GetArrayItem(all, i));
+    }
+    console_print(buffer_bytes(&out));
+    if (count > MOST_PLOTS)
+        console_progress("these are %d of %jd series that fit; add words to draw one", count,
+                         (intmax_t)json_integer(reply, "matches"));
+    return true;
+}

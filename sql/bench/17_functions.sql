@@ -1,0 +1,208 @@
+-- The public functions. They run as their owner, since a join cannot reach through a security barrier to an index,
+-- so each must start from store.visible_project. Once released, a function's arguments and columns cannot change.
+--
+-- Each gathers its runs first and then reads store.result by key, which costs the same at any size and under Citus.
+
+CREATE OR REPLACE FUNCTION bench.worsening(before double precision, after double precision, better text)
+RETURNS double precision
+LANGUAGE sql IMMUTABLE
+RETURN (after - before) / NULLIF(abs(before), 0) * CASE better WHEN 'lower' THEN 1 WHEN 'higher' THEN -1 END;
+
+CREATE OR REPLACE FUNCTION bench.median(numbers double precision[])
+RETURNS double precision
+LANGUAGE sql IMMUTABLE
+RETURN (SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY number) FROM unnest(numbers) AS number);
+
+-- A branch's runs, numbered from the oldest. As for a check, first parents decide as far back as they are known, and
+-- commit time before that.
+CREATE OR REPLACE FUNCTION store.branch_runs(of_project integer, of_branch text)
+RETURNS TABLE (run_id bigint, shape_key uuid, place bigint)
+LANGUAGE sql STABLE AS $$
+    WITH RECURSIVE history AS MATERIALIZED (
+        SELECT run.id, run.commit, run.branch, run.shape_key, run.measured_at
+        FROM store.history_run AS run
+        WHERE run.project_id = of_project
+    ),
+    own AS (
+        SELECT commit.sha, commit.committed_at, measured.first_run, commit.parent IS NOT NULL OR commit.is_root AS is_linked
+        FROM (SELECT run.commit, min(run.id) AS first_run
+              FROM store.run
+              WHERE run.project_id = of_project AND run.kind = 'base' AND NOT run.is_withdrawn
+                AND (run.branch IS NULL OR run.branch = COALESCE(of_branch, (
+                        SELECT branch FROM history WHERE branch IS NOT NULL
+                        ORDER BY branch = 'main' DESC, branch = 'master' DESC, id DESC LIMIT 1)))
+              GROUP BY run.commit) AS measured
+        JOIN store.commit ON commit.project_id = of_project AND commit.sha = measured.commit
+    ),
+    -- Clocks differ, so the commit with the latest time may still have children.
+    descendant AS (
+        (SELECT sha FROM own ORDER BY committed_at DESC NULLS LAST, first_run DESC LIMIT 1)
+        UNION
+        SELECT child.sha
+        FROM descendant
+        JOIN store.commit AS child ON child.project_id = of_project AND child.parent = descendant.sha
+    ),
+    -- Imported parents may form a loop. UNION ends it, which a column for the distance would prevent.
+    ancestor AS (
+        (SELECT sha FROM (SELECT sha, row_number() OVER () AS found FROM descendant) AS later
+         WHERE sha IN (SELECT sha FROM own) ORDER BY found DESC LIMIT 1)
+        UNION
+        SELECT (SELECT parent FROM store.commit WHERE project_id = of_project AND commit.sha = ancestor.sha)
+        FROM ancestor
+        WHERE ancestor.sha IS NOT NULL
+    ),
+    line AS (
+        SELECT sha, row_number() OVER () AS distance FROM ancestor WHERE sha IS NOT NULL
+    ),
+    line_end AS (
+        SELECT (array_agg(commit.committed_at ORDER BY line.distance DESC) FILTER (WHERE commit.committed_at IS NOT NULL))[1]
+                   AS committed_at,
+               bool_or(commit.is_root) AS is_root
+        FROM line
+        JOIN store.commit ON commit.project_id = of_project AND commit.sha = line.sha
+    ),
+    placed AS (
+        SELECT sha, distance, own.committed_at, own.first_run
+        FROM line
+        FULL JOIN own USING (sha)
+        CROSS JOIN line_end
+        WHERE distance IS NOT NULL
+           OR (own.committed_at <= line_end.committed_at AND NOT (line_end.is_root AND own.is_linked))
+    )
+    SELECT history.id, history.shape_key,
+           row_number() OVER (ORDER BY placed.distance DESC NULLS FIRST, placed.committed_at, placed.first_run,
+                                       history.measured_at, history.id)
+    FROM placed
+    JOIN history ON history.commit = placed.sha
+$$;
+
+CREATE OR REPLACE FUNCTION bench.history(series_id bigint, branch text DEFAULT NULL)
+RETURNS TABLE (point bigint, commit text, committed_at timestamptz, measured_at timestamptz, value double precision,
+               samples double precision[], steps bigint[], error text, context jsonb, run_id bigint)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+#variable_conflict use_column
+DECLARE
+    wanted record;
+    names bigint[];
+    runs bigint[];
+BEGIN
+    SELECT series.current_id, series.project_id INTO wanted
+    FROM store.named_series AS series
+    JOIN store.visible_project AS project ON project.id = series.project_id
+    WHERE series.id = history.series_id;
+
+    names := ARRAY(SELECT id FROM store.series WHERE id = wanted.current_id OR renamed_to = wanted.current_id);
+    runs := ARRAY(SELECT run_id FROM store.branch_runs(wanted.project_id, NULLIF(history.branch, '')) ORDER BY place);
+
+    -- Of a run that holds the series under its old name and its new one, the new one counts.
+    RETURN QUERY
+    WITH found AS MATERIALIZED (
+        SELECT DISTINCT ON (run_id) run_id, value, samples, steps, error, context
+        FROM store.result
+        WHERE run_id = ANY (runs) AND series_id = ANY (names)
+        ORDER BY run_id, series_id = wanted.current_id DESC
+    )
+    SELECT row_number() OVER (ORDER BY ordered.place), run.commit COLLATE "default", commit.committed_at, run.measured_at,
+           found.value, found.samples, found.steps, found.error, run.context || COALESCE(found.context, '{}'), run.id
+    FROM unnest(runs) WITH ORDINALITY AS ordered (run_id, place)
+    JOIN found USING (run_id)
+    JOIN store.run ON run.id = found.run_id
+    JOIN store.commit ON commit.project_id = run.project_id AND commit.sha = run.commit
+    ORDER BY ordered.place;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION bench.latest(project text, branch text DEFAULT NULL)
+RETURNS TABLE (testbed text, benchmark text, params jsonb, metric text, unit text, better text, value double precision,
+               commit text, measured_at timestamptz, context jsonb, run_id bigint, series_id bigint)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+#variable_conflict use_column
+DECLARE
+    runs bigint[];
+BEGIN
+    -- Runs of one shape hold the same series, so the newest of each shape are enough.
+    runs := ARRAY(SELECT (array_agg(own.run_id ORDER BY own.place DESC))[1]
+                  FROM store.visible_project AS visible
+                  CROSS JOIN store.branch_runs(visible.id, NULLIF(latest.branch, '')) AS own
+                  WHERE visible.name = latest.project
+                  GROUP BY own.shape_key
+                  ORDER BY max(own.place) DESC);
+
+    RETURN QUERY
+    WITH found AS MATERIALIZED (
+        SELECT run_id, series_id, value, context FROM store.result WHERE run_id = ANY (runs)
+    )
+    SELECT DISTINCT ON (series.current_id)
+           series.testbed, series.benchmark, series.params, series.metric, series.unit, series.better, found.value,
+           run.commit COLLATE "default", run.measured_at, run.context || COALESCE(found.context, '{}'), run.id,
+           series.current_id
+    FROM unnest(runs) WITH ORDINALITY AS ordered (run_id, age)
+    JOIN found USING (run_id)
+    JOIN store.run ON run.id = found.run_id
+    JOIN store.named_series AS series ON series.id = found.series_id
+    ORDER BY series.current_id, ordered.age, series.id = series.current_id DESC;
+END
+$$;
+
+-- The runs of the one commit that has this name or begins with it: its base runs if it has any, else a PR's.
+CREATE OR REPLACE FUNCTION store.runs_of_commit(of_project integer, name text)
+RETURNS bigint[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    fitting record;
+BEGIN
+    SELECT head_commit = name AS is_exact, count(*) OVER () AS commits,
+           COALESCE(array_agg(id) FILTER (WHERE kind = 'base'), array_agg(id)) AS runs
+    INTO fitting
+    FROM store.run
+    WHERE project_id = of_project AND kind IN ('base', 'pr') AND NOT is_withdrawn AND starts_with(head_commit, name)
+    GROUP BY head_commit
+    ORDER BY is_exact DESC
+    LIMIT 1;
+
+    IF NOT FOUND THEN
+        RAISE no_data_found USING MESSAGE = format('the commit %L has no run', name),
+                                  HINT = 'bench.runs lists the commits that have';
+    ELSIF fitting.commits > 1 AND NOT fitting.is_exact THEN
+        RAISE too_many_rows USING MESSAGE = format('%s commits begin with %L', fitting.commits, name),
+                                  HINT = 'give more of its name';
+    END IF;
+    RETURN fitting.runs;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION bench.compare(project text, base_commit text, commit text)
+RETURNS TABLE (testbed text, benchmark text, params jsonb, metric text, unit text, better text, before double precision,
+               after double precision, change double precision, worsening double precision, noise double precision,
+               series_id bigint)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+#variable_conflict use_column
+DECLARE
+    own_project integer := (SELECT id FROM store.visible_project WHERE name = compare.project);
+    earlier bigint[] := store.runs_of_commit(own_project, compare.base_commit);
+    later bigint[] := store.runs_of_commit(own_project, compare.commit);
+    newest_baseline bigint := (SELECT max(id) FROM store.baseline WHERE project_id = own_project);
+BEGIN
+    RETURN QUERY
+    WITH found AS MATERIALIZED (
+        SELECT run_id, series_id, value FROM store.result WHERE run_id = ANY (earlier || later)
+    ),
+    sides AS (
+        SELECT COALESCE(series.renamed_to, series.id) AS series_id,
+               percentile_cont(0.5) WITHIN GROUP (ORDER BY value) FILTER (WHERE run_id = ANY (earlier)) AS before,
+               percentile_cont(0.5) WITHIN GROUP (ORDER BY value) FILTER (WHERE run_id = ANY (later)) AS after
+        FROM found
+        JOIN store.series ON series.id = found.series_id
+        GROUP BY 1
+    )
+    SELECT series.testbed, series.benchmark, series.params, series.metric, series.unit, series.better, sides.before,
+           sides.after, (sides.after - sides.before) / NULLIF(abs(sides.before), 0),
+           bench.worsening(sides.before, sides.after, series.better), level.noise, series.id
+    FROM sides
+    JOIN store.series ON series.id = sides.series_id
+    LEFT JOIN store.baseline_level AS level ON level.baseline_id = newest_baseline AND level.series_id = series.id
+    ORDER BY bench.worsening(sides.before, sides.after, series.better) DESC NULLS LAST, series.id;
+END
+$$;
+
+REVOKE ALL ON FUNCTION bench.history(bigint, text), bench.latest(text, text), bench.compare(text, text, text) FROM PUBLIC;

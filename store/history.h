@@ -1,0 +1,30 @@
+/* Series as a person looks them up, and their histories. */
+#pragma once
+
+#include "store/series.h"
+
+typedef struct {
+    Series exactly; /* what is NULL or empty here lets any through */
+    Strings words;  /* each somewhere in the name */
+    int limit;
+} SeriesSearch;
+
+typedef struct {
+    StoredSeries *items;
+    size_t count;
+    int64_t total; /* without the limit */
+} SeriesFound;
+
+bool history_search(const Project *project, const SeriesSearch *search, SeriesFound *found, Error *error);
+
+typedef struct {
+    const char *commit;
+    Timestamp committed_at;
+    double value; /* NaN if it has none */
+    const char *failure;
+    int64_t run_id;
+} HistoryPoint;
+
+/* The newest `limit` points, oldest first. `branch` may be NULL for the main one. */
+bool history_load(const Project *project, int64_t series_id, const char *branch, int64_t limit,
+                  HistoryPoint **points, size_t *count, Error *error);

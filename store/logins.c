@@ -1,0 +1,152 @@
+#include "store/logins.h"
+
+#include <string.h>
+
+#include "lib/sys/http.h"
+#include "store/connection.h"
+#include "store/key.h"
+#include "store/query.h"
+
+#define READER_PREFIX "benchgate_reader_"
+
+typedef struct {
+    const char *role;
+    const char *password;
+    bool is_ready; /* the role exists and has its grants */
+} Login;
+
+static bool find_login(Arena *arena, Store *store, const char *project, Login *login, Error *error)
+{
+    *login = (Login){0};
+    Query query = query_new(arena, store, "find_sql_login");
+    query_bind_text(&query, project);
+    if (!query_run(&query, error))
+        return false;
+    if (query_next(&query)) {
+        login->role = query_string(&query);
+        login->password = query_string(&query);
+        login->is_ready = query_bool(&query);
+    }
+    return true;
+}
+
+/* CREATE ROLE gets only the verifier, as it may be written to the server's log. */
+static bool bind_verifier(Query *query, const Login *login, Error *error)
+{
+    char *verifier =
+        PQencryptPasswordConn(query->store->connection, login->password, login->role, "scram-sha-256");
+    if (!verifier)
+        return store_describe_failure(query->store, NULL, error);
+    query_bind_text(query, text_copy(query->arena, verifier));
+    PQfreemem(verifier);
+    return true;
+}
+
+static bool give_up(Arena *arena, Store *store, Error *error)
+{
+    store_rollback(arena, store);
+    error_prefix(error, "cannot make the read-only login");
+    if (error->kind == ERROR_DENIED)
+        error_hint(error, "have an administrator run: ALTER ROLE \"%s\" CREATEROLE",
+                   PQuser(store->connection));
+    return false;
+}
+
+static bool add_login(Arena *arena, Store *store, const char *project, Login *login, Error *error)
+{
+    Query lock = query_new(arena, store, "lock_sql_logins");
+    Query insert = query_new(arena, store, "insert_sql_login");
+    query_bind_text(&insert, project);
+    query_bind_text(&insert, text_format(arena, "benchgate_sql_%.12s", key_random(arena)));
+    query_bind_text(&insert, key_random(arena));
+    if (!query_run(&lock, error) || !query_run(&insert, error) ||
+        !find_login(arena, store, project, login, error))
+        return false;
+
+    Query provide = query_new(arena, store, "provide_role");
+    query_bind_text(&provide, login->role);
+    return bind_verifier(&provide, login, error) && query_run(&provide, error);
+}
+
+static bool provide_login(Arena *arena, Store *store, const char *project, Login *login, Error *error)
+{
+    if (!find_login(arena, store, project, login, error))
+        return false;
+    if (login->is_ready)
+        return true;
+    if (store_begin(arena, store, error) && add_login(arena, store, project, login, error))
+        return store_commit(arena, store, error);
+    return give_up(arena, store, error);
+}
+
+static bool log_in(Arena *arena, Store *store, const Login *login, Store **reader, Error *error)
+{
+    const Pair settings[] = {
+        {"user", login->role},
+        {"password", login->password},
+        {"dbname", PQdb(store->connection)},
+        {"target_session_attrs", "any"}, /* this role's sessions are read-only on a primary too */
+    };
+    Pairs overrides = pairs_from(arena, settings, sizeof settings / sizeof *settings);
+    if (store_open_beside(arena, store, &overrides, reader, error))
+        return true;
+    return error_hint(error,
+                      "'sql' logs in as '%s' with a password: allow that in pg_hba.conf, or give --db a "
+                      "host name in place of a socket",
+                      login->role);
+}
+
+bool logins_open(Arena *arena, Store *store, const char *project, Store **reader, Error *error)
+{
+    Login login;
+    return provide_login(arena, store, project, &login, error) && log_in(arena, store, &login, reader, error);
+}
+
+bool logins_provide_reader(Arena *arena, Store *store, Reader *reader, Error *error)
+{
+    Login login = {.role = text_format(arena, READER_PREFIX "%s", reader->name),
+                   .password = key_random(arena)};
+    Query lock = query_new(arena, store, "lock_sql_logins");
+    Query provide = query_new(arena, store, "provide_reader");
+    query_bind_text(&provide, login.role);
+    query_bind_array(&provide, &reader->projects);
+    if (!store_begin(arena, store, error) || !bind_verifier(&provide, &login, error) ||
+        !query_run(&lock, error) || !query_run(&provide, error))
+        return give_up(arena, store, error);
+
+    /* A socket's folder is a host too, once it is escaped; an IPv6 address stands in brackets. */
+    const char *host = PQhost(store->connection);
+    host = *host != '/' && strchr(host, ':') ? text_format(arena, "[%s]", host) : http_escape(arena, host);
+    reader->role = login.role;
+    reader->has_role = true;
+    reader->url = text_format(arena, "postgresql://%s:%s@%s:%s/%s", login.role, login.password, host,
+                              PQport(store->connection), http_escape(arena, PQdb(store->connection)));
+    return store_commit(arena, store, error);
+}
+
+bool logins_list_readers(Arena *arena, Store *store, Reader **readers, size_t *count, Error *error)
+{
+    Query query = query_new(arena, store, "list_readers");
+    if (!query_run(&query, error))
+        return false;
+    *readers = arena_array(arena, query.row_count, sizeof **readers);
+    for (*count = 0; query_next(&query); (*count)++) {
+        Reader *reader = &(*readers)[*count];
+        reader->role = query_string(&query);
+        reader->name = reader->role + strlen(READER_PREFIX);
+        reader->projects = text_split(arena, query_string(&query), '\n');
+        reader->has_role = query_bool(&query);
+    }
+    return true;
+}
+
+bool logins_drop_reader(Arena *arena, Store *store, const char *name, Error *error)
+{
+    Query lock = query_new(arena, store, "lock_sql_logins");
+    Query drop = query_new(arena, store, "drop_reader");
+    query_bind_text(&drop, text_format(arena, READER_PREFIX "%s", name));
+    if (store_begin(arena, store, error) && query_run(&lock, error) && query_run(&drop, error))
+        return store_commit(arena, store, error);
+    store_rollback(arena, store);
+    return false;
+}

@@ -1,0 +1,58 @@
+#include "store/named_queries.h"
+
+#include <string.h>
+
+#include "lib/core/embedded.h"
+
+extern const EmbeddedFile STORE_QUERIES[];
+
+static const char COMMENT[] = "-- ";
+static const char DECLARATION[] = "-- :";
+
+static void declare(Arena *arena, const char *line, NamedQuery *query)
+{
+    Strings words = text_split(arena, line + strlen(DECLARATION), ' ');
+    const char *name = words.items[0];
+    bool has_default = words.count > 2 && text_equal(words.items[1], "=");
+    if (has_default)
+        pairs_set(arena, &query->defaults, name, words.items[2]);
+    strings_add(arena, &query->parameters,
+                has_default ? text_format(arena, "%s=%s", name, words.items[2]) : name);
+}
+
+const NamedQuery *named_queries(Arena *arena)
+{
+    size_t count = 0;
+    while (STORE_QUERIES[count].name)
+        count++;
+    NamedQuery *queries = arena_array(arena, count + 1, sizeof *queries);
+    for (size_t i = 0; i < count; i++) {
+        const EmbeddedFile *file = &STORE_QUERIES[i];
+        Strings lines = text_split(arena, file->text, '\n');
+        queries[i].name = text_slice(arena, file->name, strcspn(file->name, "."));
+        queries[i].summary = lines.items[0] + strlen(COMMENT);
+        queries[i].sql = file->text;
+        for (size_t line = 1; text_starts_with(lines.items[line], DECLARATION); line++)
+            declare(arena, lines.items[line], &queries[i]);
+    }
+    return queries;
+}
+
+bool named_query_is_name(const char *text)
+{
+    return text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-_")] == '\0';
+}
+
+bool named_query_find(Arena *arena, const char *name, const NamedQuery **query, Error *error)
+{
+    Strings names = {0};
+    for (*query = named_queries(arena); (*query)->name; (*query)++) {
+        if (text_equal((*query)->name, name))
+            return true;
+        strings_add(arena, &names, (*query)->name);
+    }
+    const char *meant = text_suggest(name, names.items, names.count);
+    error_set(error, ERROR_USAGE, "there is no query named '%.60s'", name);
+    return meant ? error_hint(error, "did you mean '%s'?", meant)
+                 : error_hint(error, "see 'benchgate sql --list'");
+}
