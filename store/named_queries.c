@@ -15,7 +15,7 @@ static void declare(Arena *arena, const char *line, NamedQuery *query)
     const char *name = words.items[0];
     bool has_default = words.count > 2 && text_equal(words.items[1], "=");
     if (has_default)
-        pairs_set(arena, &query->defaults, name, words.items[2]);
+        pairs_set(arena, &query->defaults, name, text_equal(words.items[2], "''") ? "" : words.items[2]);
     strings_add(arena, &query->parameters,
                 has_default ? text_format(arena, "%s=%s", name, words.items[2]) : name);
 }

@@ -108,6 +108,7 @@ bool command_history(Invocation *invocation, Error *error)
     Buffer out = buffer_new(arena);
     const cJSON *all = json_member(reply, "series");
     int count = cJSON_GetArraySize(all);
+    int64_t matches = json_integer(reply, "matches");
     if (count > MOST_PLOTS)
         write_overview(&out, all);
     for (int i = 0; count <= MOST_PLOTS && i < count; i++) {
@@ -116,7 +117,7 @@ bool command_history(Invocation *invocation, Error *error)
     }
     console_print(buffer_bytes(&out));
     if (count > MOST_PLOTS)
-        console_progress("these are %d of %jd series that fit; add words to draw one", count,
-                         (intmax_t)json_integer(reply, "matches"));
+        console_progress("%jd series fit%s; add words to draw one", (intmax_t)matches,
+                         matches > count ? ", of which these are the first" : "");
     return true;
 }

@@ -17,7 +17,7 @@ WHERE NOT (starts_with(session_user, 'benchgate_sql_') OR starts_with(session_us
 
 -- The runs that are history. One that was imported under two branches counts once.
 CREATE OR REPLACE VIEW store.history_run AS
-SELECT run.id, run.project_id, run.commit, run.suite, run.testbeds, run.shape_key, run.measured_at, run.branch
+SELECT run.id, run.project_id, run.commit, run.suite, run.testbeds, run.shape_key, run.measured_at
 FROM store.run
 WHERE run.kind = 'base' AND NOT run.is_withdrawn
   AND NOT EXISTS (
@@ -26,6 +26,15 @@ WHERE run.kind = 'base' AND NOT run.is_withdrawn
           = (run.project_id, 'base', run.commit, run.measured_at, run.content_key)
         AND twin.branch <> run.branch AND twin.id < run.id AND NOT twin.is_withdrawn
   );
+
+-- Each project's branch when none is named.
+CREATE OR REPLACE VIEW store.main_branch AS
+SELECT project.id AS project_id,
+       (SELECT run.branch FROM store.run
+        WHERE run.project_id = project.id AND run.kind = 'base' AND run.branch IS NOT NULL AND NOT run.is_withdrawn
+        ORDER BY run.branch = 'main' DESC, run.branch = 'master' DESC, run.id DESC
+        LIMIT 1) AS name
+FROM store.project;
 
 -- Each stored series under the name that it has now.
 CREATE OR REPLACE VIEW store.named_series AS
@@ -47,7 +56,8 @@ SELECT project.name AS project,
        project.repo,
        project.is_public,
        project.created_at,
-       (SELECT max(baseline.number) FROM store.baseline WHERE baseline.project_id = project.id) AS baseline
+       (SELECT max(baseline.number) FROM store.baseline WHERE baseline.project_id = project.id) AS baseline,
+       (SELECT name FROM store.main_branch WHERE project_id = project.id) AS main_branch
 FROM store.project
 JOIN store.visible_project AS visible ON visible.id = project.id;
 

@@ -19,7 +19,7 @@ CREATE OR REPLACE FUNCTION store.branch_runs(of_project integer, of_branch text)
 RETURNS TABLE (run_id bigint, shape_key uuid, place bigint)
 LANGUAGE sql STABLE AS $$
     WITH RECURSIVE history AS MATERIALIZED (
-        SELECT run.id, run.commit, run.branch, run.shape_key, run.measured_at
+        SELECT run.id, run.commit, run.shape_key, run.measured_at
         FROM store.history_run AS run
         WHERE run.project_id = of_project
     ),
@@ -28,9 +28,8 @@ LANGUAGE sql STABLE AS $$
         FROM (SELECT run.commit, min(run.id) AS first_run
               FROM store.run
               WHERE run.project_id = of_project AND run.kind = 'base' AND NOT run.is_withdrawn
-                AND (run.branch IS NULL OR run.branch = COALESCE(of_branch, (
-                        SELECT branch FROM history WHERE branch IS NOT NULL
-                        ORDER BY branch = 'main' DESC, branch = 'master' DESC, id DESC LIMIT 1)))
+                AND (run.branch IS NULL
+                     OR run.branch = COALESCE(of_branch, (SELECT name FROM store.main_branch WHERE project_id = of_project)))
               GROUP BY run.commit) AS measured
         JOIN store.commit ON commit.project_id = of_project AND commit.sha = measured.commit
     ),

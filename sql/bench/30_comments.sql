@@ -124,6 +124,7 @@ BEGIN
             ('commits', 'commit', 'Its name, as it was given.'),
 
             ('projects', 'baseline', 'The number of its newest baseline.'),
+            ('projects', 'main_branch', 'main or master if it has runs, else the branch of the newest base run.'),
             ('projects', 'is_public', 'Whether a server lets anyone read it.'),
             ('projects', 'repo', 'Its repository on the server''s code host.'),
 

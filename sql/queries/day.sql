@@ -1,11 +1,14 @@
 -- Why a day was slow: each of its runs against the week before, and how its context differed
 -- :date         in UTC, such as 2026-03-17 or yesterday
--- :branch = main
-WITH period AS MATERIALIZED (
+-- :branch = ''  by default the main one
+WITH chosen AS (
+    SELECT COALESCE(NULLIF(:'branch', ''), main_branch) FROM bench.projects WHERE project = :'project'
+),
+period AS MATERIALIZED (
     SELECT run_id, series_id, benchmark, better, value, measured_at >= :'date'::date AS is_of_the_day,
            CASE WHEN context ? 'throttled' THEN 1 END AS throttled
     FROM bench.results
-    WHERE project = :'project' AND kind = 'base' AND branch = :'branch'
+    WHERE project = :'project' AND kind = 'base' AND branch = (TABLE chosen)
       AND measured_at >= (:'date'::date - 7)::timestamptz AND measured_at < (:'date'::date + 1)::timestamptz
 ),
 usual AS (

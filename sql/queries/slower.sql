@@ -1,11 +1,14 @@
 -- What got slower lately: each series' last five values against its first five
 -- :days = 30    how far back to look
 -- :percent = 2  the smallest worsening to show
--- :branch = main
-WITH recent AS (
+-- :branch = ''  by default the main one
+WITH chosen AS (
+    SELECT COALESCE(NULLIF(:'branch', ''), main_branch) FROM bench.projects WHERE project = :'project'
+),
+recent AS (
     SELECT series_id, array_agg(value ORDER BY committed_at, measured_at, run_id) AS measured
     FROM bench.results
-    WHERE project = :'project' AND kind = 'base' AND branch = :'branch' AND value IS NOT NULL
+    WHERE project = :'project' AND kind = 'base' AND branch = (TABLE chosen) AND value IS NOT NULL
       AND committed_at >= now() - make_interval(days => :'days')
     GROUP BY series_id
     HAVING count(*) >= 2
@@ -24,7 +27,7 @@ levels AS (
 SELECT round(100 * worsening::numeric, 1) AS percent_worse,
        testbed, benchmark, params, metric, before::real, after::real, unit,
        (SELECT commit FROM bench.changes
-        WHERE changes.series_id = levels.series_id AND branch = :'branch'
+        WHERE changes.series_id = levels.series_id AND branch = (TABLE chosen)
           AND measured_at >= now() - make_interval(days => :'days')
         ORDER BY bench.worsening(changes.before, changes.after, changes.better) DESC
         LIMIT 1) AS shifted_at,

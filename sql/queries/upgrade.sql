@@ -1,10 +1,13 @@
 -- The effect of each testbed's last driver upgrade: up to ten runs after it against as many before
 -- :key = driver  of the context; also image, cuda or nccl
--- :branch = main
-WITH run AS (
+-- :branch = ''  by default the main one
+WITH chosen AS (
+    SELECT COALESCE(NULLIF(:'branch', ''), main_branch) FROM bench.projects WHERE project = :'project'
+),
+run AS (
     SELECT run_id, testbeds, suite, shard, measured_at, context ->> :'key' AS version
     FROM bench.runs
-    WHERE project = :'project' AND kind = 'base' AND branch = :'branch' AND NOT is_withdrawn AND context ? :'key'
+    WHERE project = :'project' AND kind = 'base' AND branch = (TABLE chosen) AND NOT is_withdrawn AND context ? :'key'
 ),
 aged AS (
     SELECT *,

@@ -30,7 +30,7 @@ def test_many_series_get_a_line_each_and_names_stay_text(cli):
     cli("ingest", cli.write_run("run.json", times), "--branch", "main", "--commit", "c1")
     done = cli("history", "kernel")
     assert len(done.stdout.splitlines()) == 21 and "\x1b" not in done.stdout
-    assert "20 of 25" in done.stderr
+    assert "25 series fit" in done.stderr
     assert "┤" in cli("history", "zero").stdout
     assert "fewer words" in cli("history", "absent", expect=2).stderr
 

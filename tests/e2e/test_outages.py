@@ -145,6 +145,9 @@ def test_a_damaged_spool_file_is_kept_and_holds_up_no_other(cut_off, direct, tmp
 class LoginPage(BaseHTTPRequestHandler):
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
+
+    def do_GET(self):
         self.send_response(200)
         self.end_headers()
         self.wfile.write(json.dumps({"verdict": "pass", "series": []}).encode())

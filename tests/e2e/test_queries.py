@@ -33,7 +33,7 @@ def store(cli, day, testbed, results, context):
         "run.json", json.dumps({"benchgate": 1, "testbed": testbed, "context": context, "results": results})
     )
     when = time_of(day).isoformat()
-    cli("ingest", run, "--branch", "main", "--commit", f"day{day:02}", "--commit-time", when, "--time", when)
+    cli("ingest", run, "--branch", "trunk", "--commit", f"day{day:02}", "--commit-time", when, "--time", when)
 
 
 @pytest.fixture(scope="module")
