@@ -9,7 +9,8 @@
 
 struct Store {
     PGconn *connection;
-    Error warning; /* the server's latest */
+    struct Replica *replica; /* or NULL */
+    Error warning;           /* the server's latest */
 };
 
 /* libpq's settings: those of a well-formed URL, over our defaults. */

@@ -6,6 +6,7 @@
 #include "store/connection.h"
 #include "store/key.h"
 #include "store/query.h"
+#include "store/replica.h"
 
 #define READER_PREFIX "benchgate_reader_"
 
@@ -81,14 +82,17 @@ static bool provide_login(Arena *arena, Store *store, const char *project, Login
 
 static bool log_in(Arena *arena, Store *store, const Login *login, Store **reader, Error *error)
 {
-    const Pair settings[] = {
-        {"user", login->role},
-        {"password", login->password},
-        {"dbname", PQdb(store->connection)},
-        {"target_session_attrs", "any"}, /* this role's sessions are read-only on a primary too */
-    };
-    Pairs overrides = pairs_from(arena, settings, sizeof settings / sizeof *settings);
-    if (store_open_beside(arena, store, &overrides, reader, error))
+    Pairs settings = {0};
+    pairs_set(arena, &settings, "user", login->role);
+    pairs_set(arena, &settings, "password", login->password);
+    *reader = replica_open(arena, store, &settings);
+    if (*reader)
+        return true;
+
+    pairs_set(arena, &settings, "dbname", PQdb(store->connection));
+    pairs_set(arena, &settings, "target_session_attrs",
+              "any"); /* its sessions are read-only on a primary too */
+    if (store_open_beside(arena, store, &settings, reader, error))
         return true;
     return error_hint(error,
                       "'sql' logs in as '%s' with a password: allow that in pg_hba.conf, or give --db a "

@@ -78,6 +78,8 @@ static bool apply_missing(Arena *arena, Store *store, int *previous_version, Err
         if (!apply_file(arena, store, migration, error) || !query_run(&record, error))
             return false;
     }
+    if (!store_run_script(arena, store, query_text(arena, "begin_views"), error))
+        return false;
     for (const EmbeddedFile *views = STORE_VIEWS; views->name; views++) {
         if (!apply_file(arena, store, views, error))
             return false;

@@ -30,8 +30,9 @@ bool prune(const Project *project, const PruneOrder *order, Pruned *pruned, Erro
         return true;
 
     Query delete_checks = query_on_ids(project, "delete_checks", checks, pruned->checks);
+    Query delete_results = query_on_ids(project, "delete_results", pr_runs, pruned->pr_runs);
     Query delete_runs = query_on_ids(project, "delete_runs", pr_runs, pruned->pr_runs);
     Query drop_samples = query_on_ids(project, "drop_samples", thinned, thinned_count);
-    return query_run(&delete_checks, error) && query_run(&delete_runs, error) &&
-           query_run(&drop_samples, error);
+    return query_run(&delete_checks, error) && query_run(&delete_results, error) &&
+           query_run(&delete_runs, error) && query_run(&drop_samples, error);
 }

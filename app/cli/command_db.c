@@ -2,6 +2,7 @@
 #include "app/workflows/console.h"
 #include "lib/core/json_writer.h"
 #include "store/backup.h"
+#include "store/distribute.h"
 #include "store/embedded/cluster.h"
 
 static bool require_embedded(const Invocation *invocation, Error *error)
@@ -87,6 +88,35 @@ bool command_db_backup(Invocation *invocation, Error *error)
 bool command_db_restore(Invocation *invocation, Error *error)
 {
     return copy_store(invocation, backup_restore, "restored every project from", error);
+}
+
+static void print_distribution_json(Arena *arena, const Distribution *distribution)
+{
+    Buffer out = buffer_new(arena);
+    JsonWriter json = json_writer_new(&out, 0);
+    json_begin_object(&json, NULL);
+    json_write_bool(&json, "was_distributed", !distribution->is_new);
+    json_write_integer(&json, "shards", distribution->shards);
+    json_write_integer(&json, "nodes", distribution->nodes);
+    json_end_document(&json);
+    console_print(buffer_bytes(&out));
+}
+
+bool command_db_distribute(Invocation *invocation, Error *error)
+{
+    Distribution distribution;
+    if (!client_connect(&invocation->client, error) ||
+        !distribute_results(invocation->arena, invocation->client.store, &distribution, error))
+        return false;
+    if (distribution.has_open_functions)
+        console_progress("warning: users' SQL can call Citus's own functions, some of which reach other "
+                         "machines; run this again as a superuser to stop that");
+    if (invocation_switch(invocation, "json"))
+        print_distribution_json(invocation->arena, &distribution);
+    else
+        console_printf("the results are %s distributed by series, in %d shards on %d nodes\n",
+                       distribution.is_new ? "now" : "already", distribution.shards, distribution.nodes);
+    return true;
 }
 
 bool command_db_prune(Invocation *invocation, Error *error)

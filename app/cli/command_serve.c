@@ -1,5 +1,7 @@
 #include "app/cli/invocation.h"
+#include "app/cli/replica_flags.h"
 #include "app/config/web_address.h"
+#include "app/http/log.h"
 #include "app/http/server.h"
 #include "lib/sys/file.h"
 
@@ -53,8 +55,18 @@ static bool read_host(const Invocation *invocation, HostAddress *host, Error *er
     return ok;
 }
 
+static void log_replica(Arena *arena, const Error *why)
+{
+    JsonWriter line = log_begin(arena, "replica");
+    json_write_string(&line, "error", why->message);
+    json_write_string(&line, "hint", why->hint);
+    log_end(&line);
+}
+
 bool command_serve(Invocation *invocation, Error *error)
 {
+    if (!replica_flags_apply(invocation, log_replica, error))
+        return false;
     ServerSettings settings = {
         .listen = text_or(invocation_text(invocation, "listen"), "127.0.0.1:8470"),
         .database = invocation->client.database,

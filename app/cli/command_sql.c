@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "app/cli/invocation.h"
+#include "app/cli/replica_flags.h"
 #include "app/ops/rows_text.h"
 #include "app/workflows/console.h"
 #include "lib/codec/encoding.h"
@@ -51,6 +52,12 @@ static bool read_query(Arena *arena, const char *operand, Bytes *query, Error *e
            (file_read(arena, operand, query, error) && encoding_to_utf8(arena, *query, query, error));
 }
 
+static void warn_of_replica(Arena *arena, const Error *why)
+{
+    (void)arena;
+    console_error_as_warning(why);
+}
+
 bool command_sql(Invocation *invocation, Error *error)
 {
     Arena *arena = invocation->arena;
@@ -65,7 +72,8 @@ bool command_sql(Invocation *invocation, Error *error)
         return show_query(arena, operands->items[0], error);
 
     Bytes query;
-    if (!read_query(arena, operands->items[0], &query, error))
+    if (!read_query(arena, operands->items[0], &query, error) ||
+        !replica_flags_apply(invocation, warn_of_replica, error))
         return false;
     Request request = invocation_request(invocation);
     /* BENCHGATE_PARAM is for reading results, and would be no parameter of this query. */

@@ -198,7 +198,7 @@ const Command COMMANDS[] = {
     {
         .name = "sql",
         .operands = "QUERY",
-        .options = OPTIONS_DATABASE | OPTIONS_SQL,
+        .options = OPTIONS_DATABASE | OPTIONS_REPLICA | OPTIONS_SQL,
         .run = command_sql,
         .summary = "run a read-only query on the project",
         .details =
@@ -241,7 +241,7 @@ const Command COMMANDS[] = {
     },
     {
         .name = "serve",
-        .options = OPTIONS_DATABASE | OPTIONS_SERVE | OPTIONS_HOST,
+        .options = OPTIONS_DATABASE | OPTIONS_REPLICA | OPTIONS_SERVE | OPTIONS_HOST,
         .needs_database = true,
         .run = command_serve,
         .summary = "run the dashboard, and the HTTP service that a team's runners post to",
@@ -331,6 +331,17 @@ const Command COMMANDS[] = {
         .summary = "fill an empty database from a backup",
         .details =
             "  benchgate db restore benchgate.dump --db postgresql://benchgate@db.example.org/restored\n",
+    },
+    {
+        .name = "db distribute",
+        .options = OPTIONS_DATABASE,
+        .needs_database = true,
+        .run = command_db_distribute,
+        .summary = "spread the results over a Citus cluster, by series",
+        .details =
+            "Everything else waits while stored results are copied to the workers. It is safe to repeat.\n"
+            "\n"
+            "  benchgate db distribute --db postgresql://postgres@coordinator.example.org/benchgate\n",
     },
     {
         .name = "db prune",

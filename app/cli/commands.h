@@ -49,6 +49,7 @@ bool command_db_migrate(Invocation *invocation, Error *error);
 bool command_db_stop(Invocation *invocation, Error *error);
 bool command_db_backup(Invocation *invocation, Error *error);
 bool command_db_restore(Invocation *invocation, Error *error);
+bool command_db_distribute(Invocation *invocation, Error *error);
 bool command_db_prune(Invocation *invocation, Error *error);
 bool command_serve(Invocation *invocation, Error *error);
 bool command_token_create(Invocation *invocation, Error *error);

@@ -245,6 +245,10 @@ const Option OPTIONS[] = {
     {"dashboard", "URL", OPTIONS_HOST, OPTION_FLAG,
      "where people open the dashboard, for verdicts to link to (default: --url); or none"},
 
+    {"read_db", "URL", OPTIONS_REPLICA, OPTION_FLAG,
+     "a streaming replica of --db, for users' SQL"},
+    {"read_lag", "SECONDS", OPTIONS_REPLICA, OPTION_FLAG,
+     "how far behind it may be before the primary answers (default 60)"},
     {"db", "URL", OPTIONS_DATABASE, OPTION_FLAG,
      "a PostgreSQL database (default: a private one under BENCHGATE_HOME)"},
     {"url", "URL", OPTIONS_DATABASE, OPTION_FLAG,

@@ -47,6 +47,7 @@ typedef uint64_t OptionGroups;
 #define OPTIONS_BISECTION (UINT64_C(1) << 33)
 #define OPTIONS_HISTORY (UINT64_C(1) << 34)
 #define OPTIONS_READER (UINT64_C(1) << 35)
+#define OPTIONS_REPLICA (UINT64_C(1) << 36)
 
 typedef enum {
     OPTION_FLAG = 1 << 0,      /* of the command line */

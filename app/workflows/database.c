@@ -20,7 +20,9 @@ bool database_open(Arena *arena, const Database *database, Store **store, const 
                                   bring_up_to_date(arena, *store, error);
     if (url)
         *url = opened;
-    if (!ok) {
+    if (ok) {
+        replica_attach(*store, database->replica);
+    } else {
         store_close(*store);
         *store = NULL;
     }

@@ -1,12 +1,13 @@
 /* Opens the database that a command or a server was given. */
 #pragma once
 
-#include "store/store.h"
+#include "store/replica.h"
 
-/* One of the two is set. */
+/* One of `url` and `home` is set. */
 typedef struct {
     const char *url;
     const char *home; /* of the embedded database */
+    Replica *replica; /* or NULL */
 } Database;
 
 /*

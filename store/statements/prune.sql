@@ -59,5 +59,9 @@ UPDATE store.result SET samples = NULL WHERE run_id = ANY ($1::bigint[]) AND sam
 -- name: delete_checks
 DELETE FROM store.check WHERE id = ANY ($1::bigint[]);
 
+-- name: delete_results
+-- Under Citus no foreign key does this.
+DELETE FROM store.result WHERE run_id = ANY ($1::bigint[]);
+
 -- name: delete_runs
 DELETE FROM store.run WHERE id = ANY ($1::bigint[]);

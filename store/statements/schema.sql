@@ -22,6 +22,10 @@ CREATE TABLE IF NOT EXISTS store.migration (
 );
 LOCK TABLE store.migration IN EXCLUSIVE MODE;
 
+-- name: begin_views
+-- Under Citus, views and functions are for the coordinator alone. Without it this setting means nothing.
+SET LOCAL citus.enable_ddl_propagation = off;
+
 -- name: find_schema
 SELECT to_regclass('store.migration') IS NOT NULL,
        current_setting('server_encoding');
