@@ -57,7 +57,9 @@ SELECT project.name AS project,
        project.is_public,
        project.created_at,
        (SELECT max(baseline.number) FROM store.baseline WHERE baseline.project_id = project.id) AS baseline,
-       (SELECT name FROM store.main_branch WHERE project_id = project.id) AS main_branch
+       (SELECT name FROM store.main_branch WHERE project_id = project.id) AS main_branch,
+       project.repo_url,
+       project.repo_host
 FROM store.project
 JOIN store.visible_project AS visible ON visible.id = project.id;
 
@@ -163,7 +165,11 @@ SELECT project.name AS project,
        checked.skipped_by,
        checked.skip_reason,
        checked.id AS check_id,
-       (SELECT baseline.number FROM store.baseline WHERE baseline.id = checked.baseline_id) AS baseline
+       (SELECT baseline.number FROM store.baseline WHERE baseline.id = checked.baseline_id) AS baseline,
+       checked.summary,
+       checked.next_step,
+       checked.awaited,
+       checked.golden IS NOT NULL AS has_golden
 FROM store.check AS checked
 JOIN store.visible_project AS project ON project.id = checked.project_id
 LEFT JOIN store.config ON config.id = checked.config_id
@@ -187,7 +193,10 @@ SELECT project.name AS project,
        result.points,
        result.reason,
        checked.id AS check_id,
-       series.current_id AS series_id
+       series.current_id AS series_id,
+       result.noise,
+       result.recent,
+       result.run_values
 FROM store.check AS checked
 JOIN store.visible_project AS project ON project.id = checked.project_id
 JOIN store.check_result AS result ON result.check_id = checked.id
