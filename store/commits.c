@@ -99,13 +99,12 @@ bool commits_find_claim(const Project *project, int64_t run_id, Ancestry *ancest
     return true;
 }
 
-bool commits_list(const Project *project, Commits *commits, Error *error)
+static bool fetch_commits(Query query, Commits *commits, Error *error)
 {
-    Query query = project_query(project, "list_commits");
     if (!query_run(&query, error))
         return false;
 
-    *commits = (Commits){.items = arena_array(project->arena, query.row_count, sizeof(Commit))};
+    *commits = (Commits){.items = arena_array(query.arena, query.row_count, sizeof(Commit))};
     while (query_next(&query)) {
         const char *sha = query_string(&query);
         if (commits->count == 0 || !text_equal(commits->items[commits->count - 1].sha, sha))
@@ -116,7 +115,22 @@ bool commits_list(const Project *project, Commits *commits, Error *error)
         commit->is_root = query_bool(&query);
         commit->time = query_time(&query);
         if (query_bool(&query))
-            strings_add(project->arena, &commit->branches, query_string(&query));
+            strings_add(query.arena, &commit->branches, query_string(&query));
     }
     return true;
+}
+
+bool commits_list(const Project *project, Commits *commits, Error *error)
+{
+    return fetch_commits(project_query(project, "list_commits"), commits, error);
+}
+
+bool commits_list_ancestors(const Project *project, const char *commit, const Ancestry *claimed, size_t depth,
+                            Commits *commits, Error *error)
+{
+    Query query = project_query(project, "list_ancestors");
+    query_bind_text(&query, commit);
+    query_bind_array(&query, &claimed->commits);
+    query_bind_integer(&query, (int64_t)depth);
+    return fetch_commits(query, commits, error);
 }

@@ -38,3 +38,7 @@ typedef struct {
 
 /* All of them, newest first by time; those without a time come last. */
 bool commits_list(const Project *project, Commits *commits, Error *error);
+
+/* Those stored of `commit` and its first parents, to `depth` in all, nearest first. `claimed` fills gaps. */
+bool commits_list_ancestors(const Project *project, const char *commit, const Ancestry *claimed, size_t depth,
+                            Commits *commits, Error *error);

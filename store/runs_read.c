@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "store/series.h"
 
@@ -31,12 +32,54 @@ bool runs_recent(const Project *project, const Strings *commits, int points, Run
     return fetch_ids(&query, ids, error);
 }
 
-bool runs_that_bear(const Project *project, const RunIds *offered, const RunIds *candidate, RunIds *ids,
+bool runs_find_subject(const Project *project, const RunIds *runs, Subject *subject, Error *error)
+{
+    Arena *arena = project->arena;
+    *subject = (Subject){.runs = *runs};
+    Query query = query_new(arena, project->store, "subject_of_runs");
+    query_bind_integers(&query, runs->items, runs->count);
+    if (!query_run(&query, error))
+        return false;
+    while (query_next(&query)) {
+        strings_add(arena, &subject->testbeds, query_string(&query));
+        size_t count;
+        const int64_t *ids = query_integers(&query, &count);
+        subject->series_ids =
+            arena_grow(arena, subject->series_ids, subject->series_count + count, sizeof *ids);
+        memcpy(subject->series_ids + subject->series_count, ids, count * sizeof *ids);
+        subject->series_count += count;
+    }
+    return true;
+}
+
+bool runs_may_lie_beyond(const Project *project, const Strings *commits, const Subject *subject, int points,
+                         bool *may, Error *error)
+{
+    Query query = project_query(project, "runs_may_lie_beyond");
+    query_bind_array(&query, commits);
+    query_bind_array(&query, &subject->testbeds);
+    query_bind_integer(&query, points);
+    bool ok = query_run(&query, error);
+    *may = query.row_count > 0;
+    return ok;
+}
+
+bool runs_may_have_config(const Project *project, bool *may, Error *error)
+{
+    Query query = project_query(project, "any_config");
+    bool ok = query_run(&query, error);
+    *may = query.row_count > 0;
+    return ok;
+}
+
+bool runs_that_bear(const Project *project, const RunIds *offered, const Subject *subject, RunIds *ids,
                     Error *error)
 {
     Query query = project_query(project, "runs_that_bear");
     query_bind_integers(&query, offered->items, offered->count);
-    query_bind_integers(&query, candidate->items, candidate->count);
+    query_bind_integers(&query, subject->runs.items, subject->runs.count);
+    query_bind_array(&query, &subject->testbeds);
+    query_bind_integers(&query, subject->series_ids, subject->series_count);
     return fetch_ids(&query, ids, error);
 }
 
@@ -53,6 +96,8 @@ typedef struct {
     int64_t run_id;
     size_t first;
     size_t count;
+    const int64_t *series_ids; /* these two as they came */
+    const double *values;
 } Span;
 
 typedef struct {
@@ -79,27 +124,42 @@ static const Span *find_span(const Loader *loader, int64_t run_id)
     return bsearch(&run_id, loader->spans, loader->span_count, sizeof(Span), compare_ids);
 }
 
-static bool load_results(Loader *loader, Error *error)
+static Result *find_result(const Loader *loader, int64_t run_id, int64_t series_id)
 {
-    Arena *arena = loader->project->arena;
-    Query query = query_new(arena, loader->project->store, "results_of_runs");
-    query_bind_integers(&query, loader->ids->items, loader->ids->count);
+    const Span *span = find_span(loader, run_id);
+    const int64_t *found = span ? bsearch(&series_id, loader->series_ids + span->first, span->count,
+                                          sizeof series_id, compare_ids)
+                                : NULL;
+    return found ? &loader->results[found - loader->series_ids] : NULL;
+}
+
+/* The series come in order from one server's index, which saves the sort, but not from several servers. */
+static void unpack_span(const Loader *loader, const Span *span)
+{
+    int64_t *ids = memcpy(loader->series_ids + span->first, span->series_ids, span->count * sizeof *ids);
+    bool is_sorted = true;
+    for (size_t i = 1; i < span->count; i++)
+        is_sorted &= ids[i - 1] < ids[i];
+    if (!is_sorted)
+        qsort(ids, span->count, sizeof *ids, compare_ids);
+    for (size_t i = 0; i < span->count; i++) {
+        Result *result = is_sorted ? &loader->results[span->first + i]
+                                   : find_result(loader, span->run_id, span->series_ids[i]);
+        result->value = span->values[i];
+    }
+}
+
+static bool load_details(const Loader *loader, const RunIds *runs, Error *error)
+{
+    Query query = query_new(loader->project->arena, loader->project->store, "details_of_runs");
+    query_bind_integers(&query, runs->items, runs->count);
     if (!query_run(&query, error))
         return false;
-
-    loader->results = arena_array(arena, query.row_count, sizeof(Result));
-    loader->series_ids = arena_array(arena, query.row_count, sizeof(int64_t));
-    loader->current_ids = arena_array(arena, query.row_count, sizeof(int64_t));
-    loader->spans = arena_array(arena, loader->ids->count, sizeof(Span));
-    for (; query_next(&query); loader->result_count++) {
+    while (query_next(&query)) {
         int64_t run_id = query_integer(&query);
-        if (loader->span_count == 0 || loader->spans[loader->span_count - 1].run_id != run_id)
-            loader->spans[loader->span_count++] = (Span){.run_id = run_id, .first = loader->result_count};
-        loader->spans[loader->span_count - 1].count++;
-
-        Result *result = &loader->results[loader->result_count];
-        loader->series_ids[loader->result_count] = query_integer(&query);
-        result->value = query_number(&query);
+        Result *result = find_result(loader, run_id, query_integer(&query));
+        if (!result)
+            continue;
         result->digest = query_string(&query);
         result->error = query_string(&query);
         result->context = query_pairs(&query);
@@ -109,6 +169,35 @@ static bool load_results(Loader *loader, Error *error)
             better_parse(better, &result->series.better);
     }
     return true;
+}
+
+static bool load_results(Loader *loader, Error *error)
+{
+    Arena *arena = loader->project->arena;
+    Query query = query_new(arena, loader->project->store, "results_of_runs");
+    query_bind_integers(&query, loader->ids->items, loader->ids->count);
+    if (!query_run(&query, error))
+        return false;
+
+    RunIds detailed = {.items = arena_array(arena, query.row_count, sizeof(int64_t))};
+    loader->spans = arena_array(arena, query.row_count, sizeof(Span));
+    while (query_next(&query)) {
+        Span *span = &loader->spans[loader->span_count++];
+        span->run_id = query_integer(&query);
+        span->series_ids = query_integers(&query, &span->count);
+        span->values = query_numbers(&query, &span->count);
+        span->first = loader->result_count;
+        loader->result_count += span->count;
+        if (query_bool(&query))
+            detailed.items[detailed.count++] = span->run_id;
+    }
+
+    loader->results = arena_array(arena, loader->result_count, sizeof(Result));
+    loader->series_ids = arena_array(arena, loader->result_count, sizeof(int64_t));
+    loader->current_ids = arena_array(arena, loader->result_count, sizeof(int64_t));
+    for (size_t i = 0; i < loader->span_count; i++)
+        unpack_span(loader, &loader->spans[i]);
+    return detailed.count == 0 || load_details(loader, &detailed, error);
 }
 
 /* The distinct series ids, sorted. Runs mostly hold the same series, so merging their sorted lists stays
@@ -156,14 +245,10 @@ static bool load_samples(const Loader *loader, const int64_t *series_ids, size_t
     if (!query_run(&query, error))
         return false;
     while (query_next(&query)) {
-        const Span *span = find_span(loader, query_integer(&query));
-        int64_t series_id = query_integer(&query);
-        const int64_t *found = span ? bsearch(&series_id, loader->series_ids + span->first, span->count,
-                                              sizeof series_id, compare_ids)
-                                    : NULL;
-        if (!found)
+        int64_t run_id = query_integer(&query);
+        Result *result = find_result(loader, run_id, query_integer(&query));
+        if (!result)
             continue;
-        Result *result = &loader->results[found - loader->series_ids];
         size_t step_count;
         result->samples = query_numbers(&query, &result->sample_count);
         result->steps = query_integers(&query, &step_count);
@@ -184,8 +269,10 @@ static bool load_series_and_samples(const Loader *loader, size_t sampled_below, 
         return error_set(error, ERROR_INTERNAL, "a stored result has no series in its project");
 
     size_t *value_counts = arena_array(arena, id_count, sizeof *value_counts);
+    const int64_t *id = ids;
     for (size_t i = 0; i < loader->result_count; i++) {
-        const int64_t *id = bsearch(&loader->series_ids[i], ids, id_count, sizeof *ids, compare_ids);
+        bool is_next = id + 1 < ids + id_count && id[1] == loader->series_ids[i];
+        id = is_next ? id + 1 : bsearch(&loader->series_ids[i], ids, id_count, sizeof *ids, compare_ids);
         attach_series(arena, &loader->results[i], &series[id - ids]);
         loader->current_ids[i] = series[id - ids].current_id;
         value_counts[id - ids] += !isnan(loader->results[i].value);

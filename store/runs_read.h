@@ -16,8 +16,25 @@ bool runs_of_commit(const Project *project, const char *commit, bool base_runs, 
  */
 bool runs_recent(const Project *project, const Strings *commits, int points, RunIds *ids, Error *error);
 
-/* Those of `offered`, in their order, that bear on the candidate's series and suites. */
-bool runs_that_bear(const Project *project, const RunIds *offered, const RunIds *candidate, RunIds *ids,
+/* The runs that are being judged, and what they measure under all the names that it has had. */
+typedef struct {
+    RunIds runs;
+    Strings testbeds;
+    int64_t *series_ids;
+    size_t series_count;
+} Subject;
+
+bool runs_find_subject(const Project *project, const RunIds *runs, Subject *subject, Error *error);
+
+/* False in `may` if no older commit could add a run on the subject's testbeds to what runs_recent() gives. */
+bool runs_may_lie_beyond(const Project *project, const Strings *commits, const Subject *subject, int points,
+                         bool *may, Error *error);
+
+/* False in `may` if the project has never been sent one. */
+bool runs_may_have_config(const Project *project, bool *may, Error *error);
+
+/* Those of `offered`, in their order, that bear on the subject's series and suites. */
+bool runs_that_bear(const Project *project, const RunIds *offered, const Subject *subject, RunIds *ids,
                     Error *error);
 
 /* Every base run on the first `limit` of `commits` (newest first). Oldest first, as is a history. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "store/copy.h"
 #include "store/key.h"
@@ -151,14 +152,32 @@ static bool find_earlier_upload(const Writer *writer, const Arrival *arrival, Er
     return error_hint(error, "give each run its own --run-key, or leave that flag out");
 }
 
+typedef struct {
+    const StoredSeries *stored;
+    const Result *result;
+} Row;
+
+static int compare_rows(const void *left, const void *right)
+{
+    int64_t a = ((const Row *)left)->stored->id;
+    int64_t b = ((const Row *)right)->stored->id;
+    return (a > b) - (a < b);
+}
+
+/* In key order, in which the index only appends and its pages end up full. */
 static void add_results(const Writer *writer, const Arrival *arrival, Copy *copy)
 {
     enum {
         COLUMNS = 10
     };
-    for (size_t i = 0; i < arrival->run->result_count; i++) {
-        const Result *result = &arrival->run->results[i];
-        const StoredSeries *stored = &writer->series[arrival->series_numbers[i]];
+    size_t count = arrival->run->result_count;
+    Row *rows = arena_array(writer->project->arena, count, sizeof *rows);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = (Row){&writer->series[arrival->series_numbers[i]], &arrival->run->results[i]};
+    qsort(rows, count, sizeof *rows, compare_rows);
+    for (size_t i = 0; i < count; i++) {
+        const Result *result = rows[i].result;
+        const StoredSeries *stored = rows[i].stored;
         copy_begin_row(copy, COLUMNS);
         copy_add_bigint(copy, arrival->run->id);
         copy_add_bigint(copy, stored->id);

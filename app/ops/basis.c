@@ -6,12 +6,73 @@
 #include "store/baselines.h"
 
 enum {
-    STALE_DAYS = 7
+    STALE_DAYS = 7,
+    FIRST_DEPTH = 320, /* a little more than the ancestry that a PR's run sends */
+    DEPTH_FACTOR = 4,
 };
 
-bool basis_trace(const Call *call, const Provenance *provenance, Line *line, Error *error)
+static bool holds_merges(Arena *arena, const Line *line)
+{
+    NameIndex commits = {0};
+    for (size_t i = 0; i < line->lineage.line.count; i++)
+        name_index_add(arena, &commits, line->lineage.line.items[i]);
+    const Pairs *merges = &line->start.claimed.merges;
+    for (size_t i = 0; i < merges->count; i++) {
+        if (!name_index_find(&commits, merges->items[i].key, NULL))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the commits before those on the line would change nothing. */
+static bool reaches_far_enough(const Project *project, const Line *line, bool *is_enough, Error *error)
+{
+    const Strings *commits = &line->lineage.commits;
+    *is_enough = false;
+    if (commits->count == 0 || !holds_merges(project->arena, line))
+        return true;
+
+    StoredConfig config;
+    bool may_lack_config = false;
+    bool may_lack_runs = false;
+    if (!project_nearest_config(project, commits, &config, error) ||
+        (config.id == 0 && !runs_may_have_config(project, &may_lack_config, error)) ||
+        (line->subject.runs.count > 0 &&
+         !runs_may_lie_beyond(project, commits, &line->subject, JUDGE_HISTORY_POINTS, &may_lack_runs, error)))
+        return false;
+    *is_enough = !may_lack_config && !may_lack_runs;
+    return true;
+}
+
+/* First parents give the start of the line. Only where they end too soon does it take all of the project's
+ * commits. */
+static bool trace_line(const Project *project, Line *line, Error *error)
+{
+    const LineageStart *start = &line->start;
+    Commits commits;
+    bool has_more = start->commit != NULL;
+    for (size_t depth = FIRST_DEPTH; has_more; depth *= DEPTH_FACTOR) {
+        bool is_enough;
+        if (!commits_list_ancestors(project, start->commit, &start->claimed, depth, &commits, error))
+            return false;
+        line->lineage = lineage_trace(project->arena, &commits, start);
+        if (!reaches_far_enough(project, line, &is_enough, error))
+            return false;
+        if (is_enough)
+            return true;
+        has_more = line->lineage.line.count > depth;
+    }
+    if (!commits_list(project, &commits, error))
+        return false;
+    line->lineage = lineage_trace(project->arena, &commits, start);
+    return true;
+}
+
+bool basis_trace(const Call *call, const Provenance *provenance, const RunIds *candidate, Line *line,
+                 Error *error)
 {
     const Origin *origin = &provenance->origin;
+    *line = (Line){0};
     line->start = (LineageStart){
         .commit = origin->base_commit,
         .latest_time = provenance->ancestry.time ? provenance->ancestry.time : origin->commit_time,
@@ -23,11 +84,8 @@ bool basis_trace(const Call *call, const Provenance *provenance, Line *line, Err
         line->start.commit = origin->commit;
         line->start.excludes_commit = true;
     }
-    Commits commits;
-    if (!commits_list(&call->project, &commits, error))
-        return false;
-    line->lineage = lineage_trace(call->arena, &commits, &line->start);
-    return true;
+    return (candidate->count == 0 || runs_find_subject(&call->project, candidate, &line->subject, error)) &&
+           trace_line(&call->project, line, error);
 }
 
 bool basis_config(const Call *call, const Provenance *provenance, StoredConfig *config, Error *error)
@@ -40,7 +98,7 @@ bool basis_config(const Call *call, const Provenance *provenance, StoredConfig *
         before.origin.base_branch = before.origin.branch;
     }
     Line line;
-    return basis_trace(call, &before, &line, error) &&
+    return basis_trace(call, &before, &(RunIds){0}, &line, error) &&
            project_nearest_config(&call->project, &line.lineage.commits, config, error);
 }
 
@@ -96,8 +154,7 @@ static bool offer_baseline(const Call *call, const Line *line, const char *name,
     return true;
 }
 
-bool basis_load(const Call *call, const Line *line, const char *against, const RunIds *candidate,
-                Basis *basis, Error *error)
+bool basis_load(const Call *call, const Line *line, const char *against, Basis *basis, Error *error)
 {
     const Project *project = &call->project;
     bool is_live = text_equal(against, "history");
@@ -105,7 +162,7 @@ bool basis_load(const Call *call, const Line *line, const char *against, const R
     RunIds offered;
     bool ok = is_live ? runs_recent(project, &line->lineage.commits, JUDGE_HISTORY_POINTS, &offered, error)
                       : offer_baseline(call, line, against, &offered, basis, error);
-    if (!ok || !runs_that_bear(project, &offered, candidate, &basis->ids, error) ||
+    if (!ok || !runs_that_bear(project, &offered, &line->subject, &basis->ids, error) ||
         !runs_load(project, &basis->ids, JUDGE_POINTS_WITHOUT_SAMPLES, &basis->runs, error))
         return false;
     if (basis->runs.count == 0)

@@ -9,10 +9,16 @@
 typedef struct {
     LineageStart start;
     Lineage lineage;
+    Subject subject;
 } Line;
 
-/* The commits before a PR's base, or before a branch's own commit. */
-bool basis_trace(const Call *call, const Provenance *provenance, Line *line, Error *error);
+/*
+ * The commits before a PR's base, or before a branch's own commit. They reach back only as far as the
+ * `candidate` runs' history, the nearest config and the merges need, so that a check costs the same in a
+ * project of any age.
+ */
+bool basis_trace(const Call *call, const Provenance *provenance, const RunIds *candidate, Line *line,
+                 Error *error);
 
 /* The config that the nearest of those commits came with. */
 bool basis_config(const Call *call, const Provenance *provenance, StoredConfig *config, Error *error);
@@ -25,5 +31,4 @@ typedef struct {
 } Basis;
 
 /* `against` is "history", "latest", or a baseline's name or number. */
-bool basis_load(const Call *call, const Line *line, const char *against, const RunIds *candidate,
-                Basis *basis, Error *error);
+bool basis_load(const Call *call, const Line *line, const char *against, Basis *basis, Error *error);

@@ -134,8 +134,7 @@ static bool judge_on(Judgement *judgement, const Policy *policy, const Run *gold
     Evidence evidence = judgement->evidence;
     Provenance provenance = judgement->provenance;
     keep_to_own_pr(judgement, &provenance);
-    if (!basis_load(call, &judgement->line, policy->against, &judgement->grounds.runs, &opinion->basis,
-                    error))
+    if (!basis_load(call, &judgement->line, policy->against, &opinion->basis, error))
         return false;
     evidence.history = opinion->basis.runs;
     evidence.policy = policy;
@@ -228,7 +227,7 @@ bool judgement_give(const Call *call, const Provenance *provenance, const Waiver
 
     Opinion opinion;
     if (!gather_candidate(&judgement, error) || !gather_expectations(&judgement, error) ||
-        !basis_trace(call, &judgement.provenance, &judgement.line, error) ||
+        !basis_trace(call, &judgement.provenance, &grounds->runs, &judgement.line, error) ||
         !policies_of_base(call, &judgement.line.lineage.commits, origin->head_commit, &judgement.chosen,
                           &judgement.notes, error) ||
         !require_something_to_judge(&judgement, error) || !form_opinion(&judgement, &opinion, error))

@@ -92,3 +92,27 @@ ORDER BY commit.committed_at DESC NULLS LAST,
          min(measured.first_run) OVER (PARTITION BY commit.sha) DESC,
          commit.sha,
          measured.first_run;
+
+-- name: list_ancestors
+-- As list_commits, but of the commit $2 and its first parents, $4 in all. The chain $3 fills gaps in those stored.
+WITH RECURSIVE line (sha, distance) AS (
+    SELECT $2::text COLLATE "C", 1
+    UNION ALL
+    SELECT CASE WHEN NOT COALESCE(commit.is_root, false)
+                THEN COALESCE(commit.parent, ($3::text[])[array_position($3::text[], line.sha) + 1]) END,
+           line.distance + 1
+    FROM line
+    LEFT JOIN LATERAL (SELECT parent, is_root FROM store.commit WHERE project_id = $1 AND sha = line.sha LIMIT 1)
+        AS commit ON true
+    WHERE line.sha IS NOT NULL AND line.distance < $4
+)
+SELECT commit.sha, commit.parent, commit.is_root, commit.committed_at, measured.first_run IS NOT NULL, measured.branch
+FROM (SELECT sha, min(distance) AS distance FROM line GROUP BY sha) AS ancestor
+JOIN store.commit ON commit.project_id = $1 AND commit.sha = ancestor.sha
+LEFT JOIN LATERAL (
+    SELECT run.branch, min(run.id) AS first_run
+    FROM store.run
+    WHERE run.project_id = $1 AND run.commit = commit.sha AND run.kind = 'base' AND NOT run.is_withdrawn
+    GROUP BY run.branch
+) AS measured ON true
+ORDER BY ancestor.distance, measured.first_run;

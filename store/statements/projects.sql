@@ -15,12 +15,19 @@ INSERT INTO store.config (project_id, key, text) VALUES ($1, $2, $3) ON CONFLICT
 SELECT id FROM store.config WHERE project_id = $1 AND key = $2;
 
 -- name: nearest_config
-SELECT config.id, config.text, run.commit
-FROM unnest($2::text[]) WITH ORDINALITY AS ancestor (sha, distance)
-JOIN store.run ON run.project_id = $1 AND run.head_commit = ancestor.sha
-JOIN store.config ON config.id = run.config_id
-WHERE run.kind = 'base' AND NOT run.is_withdrawn
-ORDER BY ancestor.distance, run.id DESC
+-- Stops at the first ancestor that has one.
+SELECT config.id, config.text, ancestor.sha
+FROM unnest($2::text[]) WITH ORDINALITY AS ancestor (sha, distance),
+LATERAL (
+    SELECT config.id, config.text
+    FROM store.run
+    JOIN store.config ON config.id = run.config_id
+    WHERE run.project_id = $1 AND run.commit = ancestor.sha AND run.kind = 'base' AND NOT run.is_withdrawn
+    ORDER BY run.id DESC
+    LIMIT 1
+) AS config
+WHERE EXISTS (SELECT FROM store.config WHERE project_id = $1)
+ORDER BY ancestor.distance
 LIMIT 1;
 
 -- name: configs_of_commit

@@ -34,45 +34,91 @@ ORDER BY id;
 -- name: recent_runs
 -- Of the base runs on these commits ($2, newest first), for each suite and testbed those of the newest $3 commits,
 -- and of runs that hold the same series the newest $3. Oldest first.
-SELECT id
-FROM (
-    SELECT run.id, run.measured_at, ancestor.distance,
-           dense_rank() OVER (PARTITION BY run.suite, run.testbeds ORDER BY ancestor.distance) AS commit_rank,
-           row_number() OVER (PARTITION BY run.shape_key
-                              ORDER BY ancestor.distance, run.measured_at DESC, run.id DESC) AS shape_rank
+WITH by_lane AS (
+    SELECT run.id, ancestor.distance,
+           dense_rank() OVER (PARTITION BY run.lane ORDER BY ancestor.distance) AS commit_rank
     FROM unnest($2::text[]) WITH ORDINALITY AS ancestor (sha, distance)
-    JOIN store.history_run AS run ON run.project_id = $1 AND run.commit = ancestor.sha
-) AS ranked
-WHERE commit_rank <= $3 AND shape_rank <= $3
+    JOIN store.run ON run.project_id = $1 AND run.commit = ancestor.sha AND run.kind = 'base' AND NOT run.is_withdrawn
+),
+by_shape AS (
+    SELECT run.id, run.measured_at, by_lane.distance,
+           row_number() OVER (PARTITION BY run.shape_key
+                              ORDER BY by_lane.distance, run.measured_at DESC, run.id DESC) AS shape_rank
+    FROM by_lane,
+    LATERAL (SELECT id, shape_key, measured_at FROM store.history_run WHERE id = by_lane.id LIMIT 1) AS run
+    WHERE by_lane.commit_rank <= $3
+)
+SELECT id
+FROM by_shape
+WHERE shape_rank <= $3
 ORDER BY distance DESC, measured_at, id;
 
--- name: runs_that_bear
--- Those of the runs $2, in their order, that are on a testbed of the candidate runs $3 and either are of one of
--- their suites or share a series with them. A series counts under all the names that it has had.
+-- name: subject_of_runs
+-- The series of the runs $1, under all the names that they have had.
 WITH measured AS (
-    SELECT DISTINCT COALESCE(series.renamed_to, series.id) AS id
-    FROM store.result
-    JOIN store.series ON series.id = result.series_id
-    WHERE result.run_id = ANY ($3::bigint[])
-),
-wanted AS (
-    SELECT id, testbed FROM store.series WHERE id IN (SELECT id FROM measured)
+    SELECT DISTINCT COALESCE(renamed_to, id) AS id
+    FROM store.series
+    WHERE id = ANY (ARRAY(SELECT series_id FROM store.result WHERE run_id = ANY ($1::bigint[])))
+)
+SELECT testbed, array_agg(id)
+FROM store.series
+WHERE id = ANY (ARRAY(SELECT id FROM measured
+                      UNION ALL
+                      SELECT id FROM store.series WHERE renamed_to IS NOT NULL AND renamed_to IN (SELECT id FROM measured)))
+GROUP BY testbed;
+
+-- name: runs_may_lie_beyond
+-- Whether a suite on one of the testbeds $3 has runs on fewer than $4 of these commits ($2, newest first), and on
+-- some other that may be their ancestor. The recursion steps through the index from one lane to the next.
+WITH RECURSIVE lanes AS (
+    (SELECT lane, testbeds FROM store.run WHERE project_id = $1 AND kind = 'base' ORDER BY lane LIMIT 1)
     UNION ALL
-    SELECT id, testbed FROM store.series WHERE renamed_to IN (SELECT id FROM measured)
+    SELECT next.*
+    FROM lanes,
+    LATERAL (SELECT lane, testbeds FROM store.run WHERE project_id = $1 AND kind = 'base' AND lane > lanes.lane
+             ORDER BY lane LIMIT 1) AS next
 ),
-offered AS (
+filled AS (
+    SELECT run.lane
+    FROM unnest($2::text[]) WITH ORDINALITY AS ancestor (sha, distance)
+    JOIN store.run ON run.project_id = $1 AND run.commit = ancestor.sha AND run.kind = 'base' AND NOT run.is_withdrawn
+    GROUP BY run.lane
+    HAVING count(DISTINCT ancestor.distance) >= $4
+)
+SELECT
+FROM lanes,
+LATERAL (
+    SELECT
+    FROM store.run
+    WHERE run.project_id = $1 AND run.kind = 'base' AND run.lane = lanes.lane AND NOT run.is_withdrawn
+      AND run.commit <> ALL ($2::text[])
+      AND (SELECT time_is_exact AND committed_at > (SELECT committed_at FROM store.commit
+                                                    WHERE project_id = $1 AND sha = ($2::text[])[1])
+           FROM store.commit WHERE project_id = $1 AND sha = run.commit) IS NOT true
+    LIMIT 1
+) AS beyond
+WHERE lanes.testbeds && $3::text[] AND lanes.lane NOT IN (SELECT lane FROM filled)
+LIMIT 1;
+
+-- name: any_config
+SELECT FROM store.config WHERE project_id = $1 LIMIT 1;
+
+-- name: runs_that_bear
+-- Those of the runs $2, in their order, that are on one of the testbeds $4 and either are of a suite of the runs $3
+-- or hold one of the series $5. "IS true" keeps the planner from looking up each series in each run.
+WITH offered AS (
     SELECT run.id, run.shape_key, given.position,
            COALESCE(run.suite, '') IN (SELECT COALESCE(suite, '') FROM store.run WHERE id = ANY ($3::bigint[]))
                AS is_own_suite
     FROM unnest($2::bigint[]) WITH ORDINALITY AS given (id, position)
     JOIN store.run ON run.project_id = $1 AND run.id = given.id
-    WHERE run.testbeds && ARRAY(SELECT DISTINCT testbed FROM wanted)
+    WHERE run.testbeds && $4::text[]
 ),
-sharing AS (
-    SELECT result.run_id
+sharing AS MATERIALIZED (
+    SELECT DISTINCT run_id
     FROM store.result
-    WHERE result.run_id = ANY (ARRAY(SELECT min(id) FROM offered WHERE NOT is_own_suite GROUP BY shape_key))
-      AND result.series_id IN (SELECT id FROM wanted)
+    WHERE run_id = ANY (ARRAY(SELECT min(id) FROM offered WHERE NOT is_own_suite GROUP BY shape_key))
+      AND (series_id = ANY ($5::bigint[])) IS true
 )
 SELECT id
 FROM offered
@@ -96,13 +142,21 @@ JOIN store.run ON run.project_id = $1 AND run.id = wanted.id
 ORDER BY wanted.position;
 
 -- name: results_of_runs
--- Without samples, which would be most of the bytes.
-SELECT run_id, series_id, value, digest, error, context::text, unit, better
+-- One row a run, which costs far less than one a result. The arrays match each other, in no certain order.
+SELECT run_id, array_agg(series_id), array_agg(COALESCE(value, 'NaN')),
+       bool_or(digest IS NOT NULL OR error IS NOT NULL OR context IS NOT NULL OR unit IS NOT NULL)
 FROM store.result
 WHERE run_id = ANY ($1::bigint[])
-ORDER BY run_id, series_id;
+GROUP BY run_id
+ORDER BY run_id;
+
+-- name: details_of_runs
+SELECT run_id, series_id, digest, error, context::text, unit, better
+FROM store.result
+WHERE run_id = ANY ($1::bigint[])
+  AND (digest IS NOT NULL OR error IS NOT NULL OR context IS NOT NULL OR unit IS NOT NULL);
 
 -- name: samples_of_runs
 SELECT run_id, series_id, samples, steps
 FROM store.result
-WHERE run_id = ANY ($1::bigint[]) AND series_id IN (SELECT unnest($2::bigint[])) AND samples IS NOT NULL;
+WHERE run_id = ANY ($1::bigint[]) AND (series_id = ANY ($2::bigint[])) IS true AND samples IS NOT NULL;
