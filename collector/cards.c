@@ -11,6 +11,10 @@ typedef struct {
     int (*get_bus_id)(char *text, int size, int device);
 } Driver;
 
+enum {
+    STUB_LIBRARY = 34 /* what a toolkit has in place of a driver, to link against */
+};
+
 static const Symbol functions[] = {
     {offsetof(Driver, initialise), "cuInit"},
     {offsetof(Driver, get_count), "cuDeviceGetCount"},
@@ -24,8 +28,11 @@ Cards cards_visible(Arena *arena)
     Cards cards = {0};
     Driver driver = {0};
     int count = 0;
-    if (symbols_load("libcuda.so.1", functions, sizeof functions / sizeof *functions, &driver) != NULL ||
-        driver.initialise(0) != 0 || driver.get_count(&count) != 0)
+    if (symbols_load("libcuda.so.1", functions, sizeof functions / sizeof *functions, &driver) != NULL)
+        return cards;
+    int failure = driver.initialise(0);
+    cards.has_driver = failure != STUB_LIBRARY;
+    if (failure != 0 || driver.get_count(&count) != 0)
         return cards;
 
     cards.items = arena_array(arena, (size_t)count, sizeof *cards.items);

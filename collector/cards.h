@@ -7,6 +7,7 @@
 typedef struct {
     DeviceInfo *items; /* with kind, name and pci_bus_id */
     size_t count;      /* 0 without a driver */
+    bool has_driver;
 } Cards;
 
 Cards cards_visible(Arena *arena);

@@ -4,9 +4,16 @@
 #include <unistd.h>
 
 #include "collector/output.h"
+#include "collector/probe.h"
 #include "collector/sweep.h"
 #include "collector/wait.h"
 #include "collector/wrap.h"
+
+#ifdef BENCHGATE_WITH_CUDA
+#define BUILT_FOR "with CUDA"
+#else
+#define BUILT_FOR "without CUDA"
+#endif
 
 enum {
     EXIT_MEASURED = 0,
@@ -62,6 +69,10 @@ int main(int argc, char **argv)
     bool ok = options_parse(record.arena, argv + (argc > 0), &options, &error);
     if (ok && options.help)
         options_print_help(stdout);
+    else if (ok && options.version)
+        puts("benchgate-collect " BENCHGATE_VERSION " " BUILT_FOR);
+    else if (ok && options.probe)
+        probe_print(record.arena, &options, stdout);
     else if (ok)
         ok = ranks_detect(record.arena, options.rendezvous, &ranks, &error) &&
              collect(&options, &ranks, &record, &error);

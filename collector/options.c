@@ -182,6 +182,8 @@ static const Flag flags[] = {
     {"time-as", "NAME", set_text, offsetof(Options, time_as), "gate on COMMAND's wall time, under this name"},
     {"in-process", NULL, set_switch, offsetof(Options, in_process), "use no child process: for debuggers"},
     {"quiet", NULL, set_switch, offsetof(Options, quiet), "print only skips and failures"},
+    {"probe", NULL, set_switch, offsetof(Options, probe), "check the driver, the GPU and NVML; prints JSON"},
+    {"version", NULL, set_switch, offsetof(Options, version), "print the version"},
     {"help", NULL, set_switch, offsetof(Options, help), "print this"},
 };
 

@@ -39,6 +39,8 @@ typedef struct {
     bool verify_only;
     bool in_process;
     bool quiet;
+    bool probe;
+    bool version;
     bool help;
 } Options;
 

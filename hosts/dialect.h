@@ -32,6 +32,13 @@ typedef struct {
     Pair closing; /* the edit that closes one */
 } IssueDialect;
 
+/* How the host refuses a write that the token may make, but whose content is of no use. See probe.c. */
+typedef struct {
+    int empty_text_refusal;
+    const char *status; /* a request's body, for a commit that does not exist */
+    int status_refusal;
+} ProbeDialect;
+
 struct Dialect {
     const char *kind;
     const char *title;
@@ -63,6 +70,7 @@ struct Dialect {
     const char *last_merged; /* the query of PULLS that lists them */
 
     IssueDialect issues;
+    ProbeDialect probe;
 
     const char *(*repo_path)(Arena *arena, const char *repo);
     Account (*read_account)(const cJSON *json);

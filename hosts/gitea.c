@@ -74,6 +74,7 @@ const Dialect gitea_dialect = {
     .last_merged = "state=closed&sort=recentupdate&limit=50&page=1",
 
     .issues = {"state=open&type=issues", "number", "user", "body", {"state", "closed"}},
+    .probe = {422, "{\"state\": 0}", 422}, /* a missing commit would be logged as its own failure */
 
     .repo_path = github_repo_path,
     .read_account = github_read_account,

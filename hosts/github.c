@@ -162,6 +162,7 @@ const Dialect github_dialect = {
     .last_merged = "state=closed&sort=updated&direction=desc&per_page=50",
 
     .issues = {"state=open&sort=created&direction=desc", "number", "user", "body", {"state", "closed"}},
+    .probe = {422, "{\"state\": \"pending\"}", 422},
 
     .repo_path = github_repo_path,
     .read_account = github_read_account,

@@ -164,6 +164,7 @@ const Dialect gitlab_dialect = {
     .last_merged = "state=merged&order_by=updated_at&per_page=50",
 
     .issues = {"state=opened&scope=created_by_me", "iid", "author", "description", {"state_event", "close"}},
+    .probe = {400, "{\"state\": \"pending\"}", 404}, /* it checks the fields before the role */
 
     .repo_path = repo_path,
     .read_account = read_account,

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "lib/core/diagnosis.h"
 #include "lib/core/error.h"
 #include "lib/core/pairs.h"
 #include "lib/sys/git.h"
@@ -107,6 +108,14 @@ bool host_open_issue(Arena *arena, const HostAddress *address, const char *key, 
 /* Comments, unless `markdown` is NULL, and closes the issue. Safe to repeat. */
 bool host_close_issue(Arena *arena, const HostAddress *address, int64_t number, const char *markdown,
                       Error *error);
+
+typedef enum {
+    HOST_USE_VERDICTS = 1 << 0,
+    HOST_USE_ALERTS = 1 << 1,
+} HostUse;
+
+/* Says whether the token may do what these uses take, and leaves nothing on the host. `pr` may be 0. */
+void host_probe(const HostAddress *address, int64_t pr, unsigned uses, Diagnosis *diagnosis);
 
 /* The rest is for what a CI job cannot learn from its variables or its shallow clone. */
 

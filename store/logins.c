@@ -43,13 +43,18 @@ static bool bind_verifier(Query *query, const Login *login, Error *error)
     return true;
 }
 
+static bool ask_for_createrole(const Store *store, Error *error)
+{
+    return error_hint(error, "have an administrator run: ALTER ROLE \"%s\" CREATEROLE",
+                      PQuser(store->connection));
+}
+
 static bool give_up(Arena *arena, Store *store, Error *error)
 {
     store_rollback(arena, store);
     error_prefix(error, "cannot make the read-only login");
     if (error->kind == ERROR_DENIED)
-        error_hint(error, "have an administrator run: ALTER ROLE \"%s\" CREATEROLE",
-                   PQuser(store->connection));
+        ask_for_createrole(store, error);
     return false;
 }
 
@@ -104,6 +109,34 @@ bool logins_open(Arena *arena, Store *store, const char *project, Store **reader
 {
     Login login;
     return provide_login(arena, store, project, &login, error) && log_in(arena, store, &login, reader, error);
+}
+
+static bool could_make_login(Arena *arena, Store *store, Error *error)
+{
+    Query query = query_new(arena, store, "may_create_roles");
+    if (!query_run(&query, error))
+        return false;
+    if (query_next(&query) && query_bool(&query))
+        return true;
+    error_set(error, ERROR_DENIED, "benchgate's role may not make the read-only login");
+    return ask_for_createrole(store, error);
+}
+
+bool logins_try(Arena *arena, Store *store, const char *project, bool *exists, Error *error)
+{
+    Login login;
+    bool is_known = find_login(arena, store, project, &login, error);
+    *exists = login.is_ready;
+    if (!login.is_ready)
+        return is_known && could_make_login(arena, store, error);
+
+    Store *reader;
+    if (!log_in(arena, store, &login, &reader, error))
+        return false;
+    Query query = query_new(arena, reader, "try_views");
+    bool ok = query_run(&query, error);
+    store_close(reader);
+    return ok;
 }
 
 bool logins_provide_reader(Arena *arena, Store *store, Reader *reader, Error *error)

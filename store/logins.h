@@ -8,6 +8,9 @@
  */
 bool logins_open(Arena *arena, Store *store, const char *project, Store **reader, Error *error);
 
+/* Fails if logins_open() would, as far as that can be told without making the role. */
+bool logins_try(Arena *arena, Store *store, const char *project, bool *exists, Error *error);
+
 /* A role for other programs. */
 typedef struct {
     const char *name;

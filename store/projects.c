@@ -44,6 +44,15 @@ Query project_query(const Project *project, const char *name)
     return query;
 }
 
+bool project_has_history(const Project *project, bool *has_history, Error *error)
+{
+    Query query = project_query(project, "has_history");
+    if (!query_run(&query, error))
+        return false;
+    *has_history = query_next(&query) && query_bool(&query);
+    return true;
+}
+
 bool project_lock(const Project *project, Error *error)
 {
     Query query = project_query(project, "lock_project");

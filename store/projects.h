@@ -19,6 +19,8 @@ bool project_find_or_add(Arena *arena, Store *store, const char *name, Project *
 /* Those that have a run or a token. */
 bool project_list(Arena *arena, Store *store, int limit, Strings *names, Error *error);
 
+bool project_has_history(const Project *project, bool *has_history, Error *error);
+
 /* A statement whose first parameter, already bound, is the project's id. */
 Query project_query(const Project *project, const char *name);
 

@@ -1,15 +1,11 @@
 /* `collect` stands in front of benchgate-collect, which knows nothing of databases, and ships what that
  * writes. */
-#include <libgen.h>
-#include <unistd.h>
-
 #include "app/cli/invocation.h"
+#include "app/workflows/collector.h"
 #include "app/workflows/console.h"
 #include "app/workflows/rerun.h"
 #include "lib/sys/file.h"
 #include "lib/sys/process.h"
-
-#define COLLECTOR "benchgate-collect"
 
 /* The collector's exit code when it has written a run that holds a failed benchmark. */
 enum {
@@ -17,19 +13,12 @@ enum {
     EXIT_ERROR = 2
 };
 
-/* The one beside this program is of the same version. */
-static const char *find_collector(Arena *arena)
-{
-    const char *beside = text_format(arena, "%s/" COLLECTOR, dirname(process_program(arena)));
-    return access(beside, X_OK) == 0 ? beside : COLLECTOR;
-}
-
-static const char *const *collector_argv(const Invocation *invocation, const char *out)
+static const char *const *collector_argv(const Invocation *invocation, const char *program, const char *out)
 {
     Arena *arena = invocation->arena;
     const char *testbed = text_or(invocation_text(invocation, "testbed"), invocation->config.testbed);
     Strings argv = {0};
-    strings_add(arena, &argv, find_collector(arena));
+    strings_add(arena, &argv, program);
     if (invocation->line.wants_help)
         strings_add(arena, &argv, "--help");
     if (out)
@@ -66,10 +55,10 @@ static bool adopt_testbed(Invocation *invocation, const InputFiles *collected, E
     return true;
 }
 
-static bool collect_and_ship(Invocation *invocation, const char *out, Error *error)
+static bool collect_and_ship(Invocation *invocation, const char *program, const char *out, Error *error)
 {
     Arena *arena = invocation->arena;
-    const char *const *argv = collector_argv(invocation, out);
+    const char *const *argv = collector_argv(invocation, program, out);
     Inputs inputs = invocation_inputs(invocation, (Strings){&out, 1});
     NameIndex before = inputs_snapshot(arena, &inputs);
     InputFiles collected;
@@ -109,10 +98,13 @@ bool command_collect(Invocation *invocation, Error *error)
         return error_hint(
             error, "write: benchgate collect --ingest FILE -- COMMAND; or choose kernels with --filter");
     }
+    const char *program;
+    if (!collector_find(invocation->arena, &program, error))
+        return false;
     if (invocation->line.wants_help)
         console_printf("\n");
     if (!ships || invocation->line.wants_help)
-        return run_collector(invocation, collector_argv(invocation, out), STREAM_INHERIT, error);
+        return run_collector(invocation, collector_argv(invocation, program, out), STREAM_INHERIT, error);
     if (strings_contain(&invocation->line.passed_on, "--verify-only") ||
         strings_contain(&invocation->line.passed_on, "--list")) {
         error_set(error, ERROR_USAGE,
@@ -125,7 +117,7 @@ bool command_collect(Invocation *invocation, Error *error)
     if (!file_make_temporary_folder(invocation->arena, &folder, error))
         return false;
     out = text_format(invocation->arena, "%s/run.json", folder);
-    bool ok = collect_and_ship(invocation, out, error);
+    bool ok = collect_and_ship(invocation, program, out, error);
     Error ignored;
     if ((!ok || invocation->exit_code == EXIT_ERROR) && file_exists(out))
         console_progress("the measurements are kept in '%s'", out);

@@ -94,7 +94,8 @@ static OptionGroups groups_of(const Command *command)
 /* The collector's switches; each of its other flags takes a value. */
 static void pass_flag_on(Parser *parser, const char *word)
 {
-    static const char *switches[] = {"--list", "--verify-only", "--collectives", "--quiet", "--in-process"};
+    static const char *switches[] = {"--list",       "--verify-only", "--collectives", "--quiet",
+                                     "--in-process", "--probe",       "--version"};
     Strings *passed_on = &parser->line->passed_on;
     strings_add(parser->arena, passed_on, word);
     bool is_switch = strings_contain(&(Strings){switches, sizeof switches / sizeof *switches}, word);

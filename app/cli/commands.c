@@ -364,5 +364,19 @@ const Command COMMANDS[] = {
                    "\n"
                    "  benchgate demo\n",
     },
+    {
+        .name = "doctor",
+        .options = OPTIONS_DATABASE | OPTIONS_RETRY | OPTIONS_SUBJECT | OPTIONS_ORIGIN | OPTIONS_COMMENT |
+                   OPTIONS_HOST,
+        .survives_bad_config = true,
+        .run = command_doctor,
+        .summary = "say what is set up wrongly",
+        .details = "Run it where the job runs, with the job's variables and flags. It changes nothing. Exits "
+                   "1 if it\n"
+                   "finds a problem, and 0 for mere warnings.\n"
+                   "\n"
+                   "  benchgate doctor\n"
+                   "  benchgate doctor --pr 42 --comment --json\n",
+    },
     {0},
 };

@@ -7,11 +7,12 @@
 typedef struct Invocation Invocation;
 
 typedef struct {
-    const char *name;     /* one word, or two as in "db url" */
-    const char *operands; /* for the usage line; NULL if it takes none */
-    OptionGroups options; /* groups, beside the common ones */
-    bool needs_database;  /* itself: a server will not do */
-    bool passes_flags_on; /* unknown flags, and all after "--", are for another program */
+    const char *name;         /* one word, or two as in "db url" */
+    const char *operands;     /* for the usage line; NULL if it takes none */
+    OptionGroups options;     /* groups, beside the common ones */
+    bool needs_database;      /* itself: a server will not do */
+    bool passes_flags_on;     /* unknown flags, and all after "--", are for another program */
+    bool survives_bad_config; /* it finds the reason in Invocation.config_error */
     bool (*run)(Invocation *invocation, Error *error);
     const char *summary;
     const char *details; /* paragraphs and examples for --help */
@@ -57,3 +58,4 @@ bool command_token_list(Invocation *invocation, Error *error);
 bool command_token_revoke(Invocation *invocation, Error *error);
 bool command_project_set(Invocation *invocation, Error *error);
 bool command_demo(Invocation *invocation, Error *error);
+bool command_doctor(Invocation *invocation, Error *error);

@@ -109,7 +109,12 @@ bool invocation_prepare(Invocation *invocation, Error *error)
 {
     invocation->client.arena = invocation->arena;
     detect_surroundings(invocation->arena, &invocation->environment, &invocation->surroundings);
-    if (!load_config(invocation, error) || !choose_destination(invocation, error))
+    if (!load_config(invocation, error)) {
+        if (!invocation->line.command->survives_bad_config)
+            return false;
+        invocation->config_error = *error;
+    }
+    if (!choose_destination(invocation, error))
         return false;
     const char *detected = text_or(invocation->surroundings.project, "default");
     invocation->project =

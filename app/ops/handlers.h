@@ -39,3 +39,4 @@ bool op_history(Call *call, Error *error);
 bool op_create_reader(Call *call, Error *error);
 bool op_list_readers(Call *call, Error *error);
 bool op_drop_reader(Call *call, Error *error);
+bool op_status(Call *call, Error *error);

@@ -100,6 +100,16 @@ const Operation OPERATIONS[] = {
         .reply = "Confirmed",
     },
     {
+        .name = "status",
+        .scope = SCOPE_READ,
+        .access = ACCESS_READ,
+        .method = "GET",
+        .route = "/api/v1/projects/{project}/status",
+        .run = op_status,
+        .summary = "The caller's scope, and whether the project is ready for checks and SQL.",
+        .reply = "Status",
+    },
+    {
         .name = "config",
         .scope = SCOPE_READ,
         .access = ACCESS_READ,

@@ -7,8 +7,7 @@
 enum {
     MOST_ANCESTORS = 1000,
     MOST_PR_ANCESTORS =
-        300,                /* a PR need only reach the last commit with a run, and every check pays for it */
-    ENOUGH_ANCESTORS = 100, /* to meet the chain that earlier runs have stored */
+        300, /* a PR need only reach the last commit with a run, and every check pays for it */
     MOST_HOST_PAGES = 3,
 };
 
@@ -72,7 +71,7 @@ static void extend(Inquiry *inquiry, const GitCommits *commits)
 
 static bool is_cut_short(const Detection *detection)
 {
-    return !detection->reaches_root && detection->ancestry.count < ENOUGH_ANCESTORS;
+    return !detection->reaches_root && detection->ancestry.count < DETECT_ENOUGH_ANCESTORS;
 }
 
 static void extend_from_host(Inquiry *inquiry, const char *start)

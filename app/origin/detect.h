@@ -5,6 +5,10 @@
 #include "lib/core/error.h"
 #include "lib/core/run.h"
 
+enum {
+    DETECT_ENOUGH_ANCESTORS = 100 /* to meet the chain that earlier runs have stored */
+};
+
 /* What the flags say goes in; what they leave NULL or 0 is filled in, where it can be known. */
 typedef struct {
     Origin origin;

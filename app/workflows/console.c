@@ -11,6 +11,11 @@
 /* The first errno that writing the results met. */
 static int output_failure;
 
+static struct {
+    Arena *arena;
+    Notes *notes;
+} diversion;
+
 static void note_output(bool succeeded)
 {
     if (!succeeded && output_failure == 0)
@@ -69,8 +74,18 @@ void console_progress(const char *format, ...)
     fprintf(stderr, "%s\n", line);
 }
 
+void console_divert_warnings(Arena *arena, Notes *notes)
+{
+    diversion.arena = arena;
+    diversion.notes = notes;
+}
+
 void console_warnings(const Notes *warnings)
 {
+    if (diversion.notes) {
+        notes_add_all(diversion.arena, diversion.notes, warnings);
+        return;
+    }
     for (size_t i = 0; i < warnings->count; i++)
         console_progress("warning: %s", warnings->items[i]);
 }

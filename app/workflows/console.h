@@ -24,5 +24,8 @@ void console_progress(const char *format, ...) __attribute__((format(printf, 1, 
 void console_warnings(const Notes *warnings);
 void console_error(const Error *error);
 
+/* Until it is called with NULLs, console_warnings() adds to `notes` and prints nothing. */
+void console_divert_warnings(Arena *arena, Notes *notes);
+
 /* For an error that does not end the command. */
 void console_error_as_warning(const Error *error);

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -222,6 +223,32 @@ bool cluster_open(Arena *arena, const char *home, Store **store, const char **ur
     bool ok = start_and_connect(&cluster, store, error);
     close(lock);
     return ok;
+}
+
+/* Judges by the nearest folder above it that exists. */
+static bool could_make_folder(Arena *arena, const char *folder, Error *error)
+{
+    char *path = text_copy(arena, file_absolute_path(arena, folder));
+    while (access(path, W_OK | X_OK) != 0) {
+        if (errno != ENOENT)
+            return failed_on(folder, error);
+        path = dirname(path);
+    }
+    return true;
+}
+
+bool cluster_open_if_running(Arena *arena, const char *home, Store **store, Error *error)
+{
+    Cluster cluster = {.arena = arena, .folder = text_format(arena, "%s/postgres", home)};
+    if (file_exists(cluster.folder) ? !locate(arena, home, &cluster, error)
+                                    : !could_make_folder(arena, cluster.folder, error))
+        return false;
+    if (cluster.url && store_open(cluster.url, store, error))
+        return true;
+    *store = NULL;
+    const char *programs;
+    return programs_find_folder(arena, "initdb", first_line(&cluster, "cluster/data/PG_VERSION"), &programs,
+                                error);
 }
 
 /* The pid file may be stale, or from another PID namespace: the process must be an embedded server. */

@@ -44,7 +44,7 @@ class GitLab(StandIn):
         request = project + r"/merge_requests/(\d+)"
         return [
             ("GET", "/user", lambda _: Reply(200, account(self.login))),
-            ("GET", project + "/merge_requests", self.list_merged),
+            ("GET", project + "/merge_requests", self.list_pulls),
             ("GET", request, lambda _, number: Reply(200, self.pull_json(self.pull(number)))),
             ("GET", project + r"/(merge_requests|issues)/(\d+)/notes", self.list_notes),
             ("POST", project + r"/(merge_requests|issues)/(\d+)/notes", self.create_note),
@@ -87,9 +87,9 @@ class GitLab(StandIn):
             "squash_commit_sha": pull.merged_as,
         }
 
-    def list_merged(self, request):
-        assert request.param("state") == "merged"
-        return self.page(request, [self.pull_json(pull) for pull in self.pulls.values() if pull.merged_as][::-1])
+    def list_pulls(self, request):
+        pulls = [self.pull_json(pull) for pull in reversed(self.pulls.values())]
+        return self.page(request, [pull for pull in pulls if request.param("state") in (None, pull["state"])])
 
     def note_json(self, note):
         times = {"created_at": iso(note.created, "milliseconds"), "updated_at": iso(note.updated, "milliseconds")}

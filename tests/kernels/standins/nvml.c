@@ -2,6 +2,7 @@
  * NVML for the emulated cards. Each draws 300 W, and its energy counter moves in steps, as a real one does.
  * With OLD_DRIVER it has only the older names of the functions that were renamed.
  *
+ *     NVML_STANDIN_INIT         the code with which starting it fails
  *     NVML_STANDIN_REASONS      the bits of why the clocks are down
  *     NVML_STANDIN_PROCESSES    on the card (default 1)
  *     NVML_STANDIN_ECC          how many errors are corrected between one reading and the next
@@ -34,7 +35,7 @@ static int answer(void)
 
 int nvmlInit_v2(void)
 {
-    return SUCCESS;
+    return (int)emulator_setting("NVML_STANDIN_INIT", SUCCESS);
 }
 
 int nvmlSystemGetDriverVersion(char *text, unsigned size)
