@@ -4,4 +4,3 @@ benchgate_embed(benchgate_app HTTP_FILES http/*.json)
 
 add_executable(benchgate cli/main.c)
 target_link_libraries(benchgate PRIVATE benchgate_app)
-install(TARGETS benchgate)

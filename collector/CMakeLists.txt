@@ -12,4 +12,3 @@ set_source_files_properties(verify.c PROPERTIES COMPILE_OPTIONS -O3)
 
 add_executable(benchgate-collect main.c)
 target_link_libraries(benchgate-collect PRIVATE benchgate_collector)
-install(TARGETS benchgate-collect)

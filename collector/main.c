@@ -3,17 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "collector/help.h"
 #include "collector/output.h"
 #include "collector/probe.h"
 #include "collector/sweep.h"
 #include "collector/wait.h"
 #include "collector/wrap.h"
-
-#ifdef BENCHGATE_WITH_CUDA
-#define BUILT_FOR "with CUDA"
-#else
-#define BUILT_FOR "without CUDA"
-#endif
 
 enum {
     EXIT_MEASURED = 0,
@@ -60,6 +55,7 @@ static bool collect(Options *options, const Ranks *ranks, Record *record, Error 
 int main(int argc, char **argv)
 {
     arena_on_exhaustion(out_of_memory);
+    signal(SIGPIPE, SIG_IGN); /* a reader that leaves early must not cut a measurement short */
     signal(SIGCHLD, SIG_DFL); /* if a launcher left it ignored, no child's status could be read */
 
     Record record = {.arena = arena_new()};
@@ -67,10 +63,9 @@ int main(int argc, char **argv)
     Ranks ranks = {.count = 1};
     Error error = {0};
     bool ok = options_parse(record.arena, argv + (argc > 0), &options, &error);
-    if (ok && options.help)
-        options_print_help(stdout);
-    else if (ok && options.version)
-        puts("benchgate-collect " BENCHGATE_VERSION " " BUILT_FOR);
+    const char *help = ok ? help_asked_for(record.arena, &options) : NULL;
+    if (help)
+        fputs(help, stdout);
     else if (ok && options.probe)
         probe_print(record.arena, &options, stdout);
     else if (ok)

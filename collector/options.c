@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/core/number.h"
+#include "lib/core/pairs.h"
 #include "lib/core/timestamp.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -79,22 +80,40 @@ static bool set_gpu(const Setting *setting, Error *error)
     return ok;
 }
 
-/* `words` is in the order of the enum that it names. */
-static bool parse_word(const Setting *setting, const char *words, int *index, Error *error)
+/* Each list is in the order of the enum that it names. */
+static const Pair word_lists[] = {
+    {"device", "auto|cuda|cpu"},
+    {"preset", "default|quick|full|tiny|none"},
+    {"gemm", "tuned|naive"},
+};
+
+static Strings words_of(Arena *arena, const char *flag)
 {
-    Strings choices = text_split(setting->arena, words, '|');
+    for (size_t i = 0; i < COUNT(word_lists); i++) {
+        if (text_equal(word_lists[i].key, flag))
+            return text_split(arena, word_lists[i].value, '|');
+    }
+    return (Strings){0};
+}
+
+static bool parse_word(const Setting *setting, const char *flag, int *index, Error *error)
+{
+    Strings choices = words_of(setting->arena, flag);
     for (*index = 0; (size_t)*index < choices.count; ++*index) {
         if (text_equal(choices.items[*index], setting->value))
             return true;
     }
     *index = 0;
-    return error_set(error, ERROR_USAGE, "'%s' is not one of %s", setting->value, words);
+    const char *near = text_suggest(setting->value, choices.items, choices.count);
+    error_set(error, ERROR_USAGE, "'%s' is not one of %s", setting->value,
+              strings_join(setting->arena, &choices, "|"));
+    return near && error_hint(error, "did you mean '%s'?", near);
 }
 
 static bool set_device(const Setting *setting, Error *error)
 {
     int index;
-    bool ok = parse_word(setting, "auto|cuda|cpu", &index, error);
+    bool ok = parse_word(setting, "device", &index, error);
     setting->options->device = (DeviceChoice)index;
     return ok;
 }
@@ -102,7 +121,7 @@ static bool set_device(const Setting *setting, Error *error)
 static bool set_preset(const Setting *setting, Error *error)
 {
     int index;
-    bool ok = parse_word(setting, "default|quick|full|tiny|none", &index, error);
+    bool ok = parse_word(setting, "preset", &index, error);
     setting->options->suite.preset = (SuitePreset)index;
     return ok;
 }
@@ -110,7 +129,7 @@ static bool set_preset(const Setting *setting, Error *error)
 static bool set_gemm(const Setting *setting, Error *error)
 {
     int index;
-    bool ok = parse_word(setting, "tuned|naive", &index, error);
+    bool ok = parse_word(setting, "gemm", &index, error);
     setting->options->suite.naive_gemm = index == 1;
     return ok;
 }
@@ -184,6 +203,9 @@ static const Flag flags[] = {
     {"quiet", NULL, set_switch, offsetof(Options, quiet), "print only skips and failures"},
     {"probe", NULL, set_switch, offsetof(Options, probe), "check the driver, the GPU and NVML; prints JSON"},
     {"version", NULL, set_switch, offsetof(Options, version), "print the version"},
+    {"print-manual", NULL, set_switch, offsetof(Options, print_manual), "print the man page"},
+    {"print-completion", NULL, set_switch, offsetof(Options, print_completion),
+     "print the completion for bash"},
     {"help", NULL, set_switch, offsetof(Options, help), "print this"},
 };
 
@@ -225,6 +247,8 @@ static bool parse_flag(Arena *arena, char ***cursor, Options *options, Error *er
     else if (flag->set(&setting, error))
         return true;
     error_prefix(error, "--%s", flag->name);
+    if (*error->hint)
+        return false;
     return error_hint(error, "--%s%s%s: %s", flag->name, flag->value_name ? " " : "",
                       text_or(flag->value_name, ""), flag->help);
 }
@@ -267,21 +291,13 @@ bool options_parse(Arena *arena, char **arguments, Options *options, Error *erro
     return check_command(options, error);
 }
 
-void options_print_help(FILE *out)
+ManualFlags options_flags(Arena *arena)
 {
-    fputs("usage: benchgate-collect [FLAG]... [-- COMMAND [ARGUMENT]...]\n\n"
-          "Verifies and times GPU kernels, or the CPU's where there is no GPU, and writes a run file.\n"
-          "With a COMMAND, runs that instead and records the GPUs' telemetry meanwhile.\n\n",
-          out);
-    for (const Flag *flag = flags; flag < flags + COUNT(flags); flag++)
-        fprintf(out, "  --%s %-*s %s\n", flag->name, 21 - (int)strlen(flag->name),
-                text_or(flag->value_name, ""), flag->help);
-    fputs("\nexamples:\n"
-          "  benchgate-collect --out run.json\n"
-          "  benchgate-collect --gpt 4,2048,40,128 --filter '^gemm .*gpt'\n"
-          "  benchgate-collect --preset none --load ./libmykernels.so\n"
-          "  srun -N2 --ntasks-per-node 8 benchgate-collect --out nccl.json\n"
-          "  benchgate-collect --time-as training -- python train.py\n\n"
-          "exit status: 0 measured; 1 the run holds a failed benchmark; 2 error\n",
-          out);
+    ManualFlags described = {0};
+    for (const Flag *flag = flags; flag < flags + COUNT(flags); flag++) {
+        const char *name = text_format(arena, "--%s", flag->name);
+        manual_add_flag(arena, &described,
+                        &(ManualFlag){name, flag->value_name, flag->help, words_of(arena, flag->name)});
+    }
+    return described;
 }

@@ -5,6 +5,7 @@
 
 #include "kernels/suite.h"
 #include "lib/core/error.h"
+#include "lib/core/manual.h"
 #include "lib/core/text.h"
 
 typedef enum {
@@ -41,8 +42,10 @@ typedef struct {
     bool quiet;
     bool probe;
     bool version;
+    bool print_manual;
+    bool print_completion;
     bool help;
 } Options;
 
 bool options_parse(Arena *arena, char **arguments, Options *options, Error *error);
-void options_print_help(FILE *out);
+ManualFlags options_flags(Arena *arena);

@@ -53,7 +53,7 @@ bool output_write(Arena *arena, const Run *run, const char *path, FILE *stream, 
     Buffer text = buffer_new(arena);
     run_file_write(&text, run);
     if (!path)
-        return write_text(&text, stream) || cannot_write("standard output", errno, error);
+        return write_text(&text, stream) || errno == EPIPE || cannot_write("standard output", errno, error);
 
     bool replaces = is_replaceable(path);
     const char *draft = replaces ? text_format(arena, "%s.%d.part", path, (int)getpid()) : path;

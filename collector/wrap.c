@@ -87,7 +87,10 @@ static bool run_command(const Options *options, Wrapped *wrapped, Error *error)
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    sigset_t ignored_by_us = none;
+    sigaddset(&ignored_by_us, SIGPIPE);
+    posix_spawnattr_setsigdefault(&attributes, &ignored_by_us);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
     pid_t child;
     double start = wait_now();

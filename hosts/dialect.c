@@ -11,6 +11,14 @@ const Dialect *dialect_find(const char *kind)
     return NULL;
 }
 
+Strings host_kinds(Arena *arena)
+{
+    Strings kinds = {0};
+    for (size_t i = 0; i < sizeof dialects / sizeof *dialects; i++)
+        strings_add(arena, &kinds, dialects[i]->kind);
+    return kinds;
+}
+
 Timestamp dialect_time(const cJSON *object, const char *key)
 {
     Timestamp time;

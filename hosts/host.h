@@ -78,6 +78,8 @@ typedef struct {
     size_t count;
 } Merges;
 
+Strings host_kinds(Arena *arena);
+
 /* Checks the address, and takes a missing token from BENCHGATE_HOST_TOKEN, else the host's usual variable. */
 bool host_resolve(Arena *arena, HostAddress *address, const Pairs *environment, Error *error);
 

@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(benchgate_kernels STATIC ${sources})
 target_link_libraries(benchgate_kernels PUBLIC m ${CMAKE_DL_LIBS})
-install(FILES benchgate.h TYPE INCLUDE)
 
 if(BENCHGATE_CUDA)
   find_package(CUDAToolkit 11.8 QUIET)

@@ -4,11 +4,35 @@
 #include <sodium.h>
 
 #include "app/workflows/console.h"
+#include "app/workflows/progress.h"
 #include "lib/sys/process.h"
 #include "store/migrate.h"
 
 static const double FIRST_WAIT_SECONDS = 0.25;
 static const double LONGEST_WAIT_SECONDS = 15;
+
+/* The operations that can take long, and what a terminal shows meanwhile. */
+static const Pair LONG_WORK[] = {
+    {"backtest", "replaying the history"},
+    {"backtest_files", "replaying the history"},
+    {"changes", "looking for shifts"},
+    {"changes_files", "looking for shifts"},
+    {"check", "judging"},
+    {"compare", "judging"},
+    {"migrate", "migrating"},
+    {"parse", "reading the results"},
+    {"prune", "pruning"},
+    {"refresh", "refreshing the baseline"},
+};
+
+static const char *long_work_of(const Operation *operation)
+{
+    for (size_t i = 0; i < sizeof LONG_WORK / sizeof *LONG_WORK; i++) {
+        if (text_equal(LONG_WORK[i].key, operation->name))
+            return LONG_WORK[i].value;
+    }
+    return NULL;
+}
 
 bool client_require_database(const Client *client, Error *error)
 {
@@ -28,8 +52,12 @@ bool client_connect(Client *client, Error *error)
     if (client->store && store_is_usable(client->store))
         return true;
     client_close(client);
-    return client_require_database(client, error) &&
-           database_open(client->arena, &client->database, &client->store, &client->database_url, error);
+    if (!client_require_database(client, error))
+        return false;
+    progress_begin("%s the database", client->database.url ? "connecting to" : "starting");
+    bool ok = database_open(client->arena, &client->database, &client->store, &client->database_url, error);
+    progress_end();
+    return ok;
 }
 
 static bool drain(Response *response, Sink *sink, Error *error)
@@ -100,11 +128,18 @@ static bool call(Client *client, const char *name, const Request *request, Sink 
     sent.arguments = arguments_for_request(client->arena, &request->arguments, operation->options);
 
     /* Checked here as well, since writing JSON for a server would mend bad text and so hide it. */
-    if (!arguments_check(client->arena, &sent.arguments, operation->options, error) ||
-        !call_patiently(client, operation, &sent, sink, response, error))
+    if (!arguments_check(client->arena, &sent.arguments, operation->options, error))
         return false;
-    console_warnings(&response->warnings);
-    return true;
+
+    const char *work = long_work_of(operation);
+    if (work)
+        progress_begin("%s", work);
+    bool ok = call_patiently(client, operation, &sent, sink, response, error);
+    if (work)
+        progress_end();
+    if (ok)
+        console_warnings(&response->warnings);
+    return ok;
 }
 
 bool client_call(Client *client, const char *operation, const Request *request, Response *response,

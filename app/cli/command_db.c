@@ -1,5 +1,6 @@
 #include "app/cli/invocation.h"
 #include "app/workflows/console.h"
+#include "app/workflows/progress.h"
 #include "lib/core/json_writer.h"
 #include "store/backup.h"
 #include "store/distribute.h"
@@ -65,13 +66,17 @@ bool command_db_stop(Invocation *invocation, Error *error)
 }
 
 static bool copy_store(Invocation *invocation, bool (*copy)(Arena *, Store *, const char *, Error *),
-                       const char *done, Error *error)
+                       const char *doing, const char *done, Error *error)
 {
     if (invocation->line.operands.count != 1)
         return invocation_lacks(invocation, "one file", error);
     const char *path = invocation->line.operands.items[0];
-    if (!client_connect(&invocation->client, error) ||
-        !copy(invocation->arena, invocation->client.store, path, error))
+    if (!client_connect(&invocation->client, error))
+        return false;
+    progress_begin("%s", doing);
+    bool ok = copy(invocation->arena, invocation->client.store, path, error);
+    progress_end();
+    if (!ok)
         return false;
     if (invocation_switch(invocation, "json"))
         print_json_member(invocation->arena, "file", path);
@@ -82,12 +87,12 @@ static bool copy_store(Invocation *invocation, bool (*copy)(Arena *, Store *, co
 
 bool command_db_backup(Invocation *invocation, Error *error)
 {
-    return copy_store(invocation, backup_write, "backed up every project to", error);
+    return copy_store(invocation, backup_write, "backing up", "backed up every project to", error);
 }
 
 bool command_db_restore(Invocation *invocation, Error *error)
 {
-    return copy_store(invocation, backup_restore, "restored every project from", error);
+    return copy_store(invocation, backup_restore, "restoring", "restored every project from", error);
 }
 
 static void print_distribution_json(Arena *arena, const Distribution *distribution)

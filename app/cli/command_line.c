@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-#include "app/config/options.h"
+#include "app/cli/suggestion.h"
+#include "app/config/choices.h"
+#include "app/workflows/collector.h"
 
 static const OptionGroups ALL_GROUPS = UINT64_MAX;
 
@@ -33,20 +35,10 @@ static const char *name_of_flag(Arena *arena, const char *word)
     return name;
 }
 
-static bool unknown_command(Arena *arena, const char *name, Error *error)
+/* Sets the command, or the group if `word` is the first of some. */
+static bool find_command(Arena *arena, const char *word, CommandLine *line, Error *error)
 {
-    Strings names = {0};
-    for (const Command *command = COMMANDS; command->name; command++)
-        strings_add(arena, &names, command->name);
-    const char *meant = text_suggest(name, names.items, names.count);
-    error_set(error, ERROR_USAGE, "unknown command '%s'", name);
-    return meant ? error_hint(error, "did you mean '%s'?", meant)
-                 : error_hint(error, "see 'benchgate --help'");
-}
-
-/* Sets the command, or the group if `name` is the first word of some. */
-static bool find_command(Arena *arena, const char *name, CommandLine *line, Error *error)
-{
+    const char *name = line->group ? text_format(arena, "%s %s", line->group, word) : word;
     for (const Command *command = COMMANDS; command->name; command++) {
         if (text_equal(command->name, name)) {
             line->command = command;
@@ -57,7 +49,7 @@ static bool find_command(Arena *arena, const char *name, CommandLine *line, Erro
             return true;
         }
     }
-    return unknown_command(arena, name, error);
+    return suggest_command(arena, line->group, word, error);
 }
 
 /* Finds the command's words, and leaves the others in the parser. */
@@ -71,6 +63,10 @@ static bool take_command(Parser *parser, const Strings *words, Error *error)
             strings_add(arena, &parser->words, word);
         } else if (text_equal(word, "--version") || text_equal(word, "version")) {
             line->wants_version = true;
+        } else if (text_equal(word, "--print-manual")) {
+            line->wants_manual = true;
+        } else if (text_equal(word, "--print-completion")) {
+            line->wants_completion = true;
         } else if (text_equal(word, "help") || text_equal(word, "--help") || text_equal(word, "-h")) {
             line->wants_help = true;
         } else if (is_flag(word)) {
@@ -78,8 +74,7 @@ static bool take_command(Parser *parser, const Strings *words, Error *error)
             strings_add(arena, &parser->words, word);
             if (option && option->value && !strchr(word, '=') && i + 1 < words->count)
                 strings_add(arena, &parser->words, words->items[++i]);
-        } else if (!find_command(arena, line->group ? text_format(arena, "%s %s", line->group, word) : word,
-                                 line, error)) {
+        } else if (!find_command(arena, word, line, error)) {
             return false;
         }
     }
@@ -91,30 +86,25 @@ static OptionGroups groups_of(const Command *command)
     return command->options | OPTIONS_COMMON;
 }
 
-/* The collector's switches; each of its other flags takes a value. */
-static void pass_flag_on(Parser *parser, const char *word)
+bool command_has_flag(const Command *command, const Option *option)
 {
-    static const char *switches[] = {"--list",       "--verify-only", "--collectives", "--quiet",
-                                     "--in-process", "--probe",       "--version"};
-    Strings *passed_on = &parser->line->passed_on;
-    strings_add(parser->arena, passed_on, word);
-    bool is_switch = strings_contain(&(Strings){switches, sizeof switches / sizeof *switches}, word);
-    if (!is_switch && !strchr(word, '=') && parser->next < parser->words.count)
-        strings_add(parser->arena, passed_on, parser->words.items[parser->next++]);
+    return (option->group & groups_of(command)) && (option->traits & OPTION_FLAG);
 }
 
-/* The message leaves out the value, which may be a secret that someone tried to pass. */
-static bool unknown_flag(const Parser *parser, const char *word, Error *error)
+/* A flag that is like none we know may be that of a newer collector. */
+static bool take_unknown_flag(Parser *parser, const char *word, Error *error)
 {
+    Arena *arena = parser->arena;
     const Command *command = parser->line->command;
-    const char *name = name_of_flag(parser->arena, word);
-    const char *meant = option_suggest(parser->arena, name, groups_of(command), OPTION_FLAG);
-    error_set(error, ERROR_USAGE, "'%s' has no flag '%.*s'", command->name, (int)strcspn(word, "="), word);
-    if (text_ends_with(name, "token"))
-        return error_hint(error, "a token is never a flag: set BENCHGATE_TOKEN or BENCHGATE_HOST_TOKEN");
-    if (meant)
-        return error_hint(error, "did you mean '%s'?", option_flag(parser->arena, meant));
-    return error_hint(error, "see 'benchgate %s --help'", command->name);
+    const char *flag = text_slice(arena, word, strcspn(word, "="));
+    const char *meant = suggest_nearest_flag(arena, command, flag);
+    if (!command->passes_flags_on || (meant && !text_equal(meant, flag)))
+        return suggest_flag(arena, command, flag, error);
+
+    strings_add(arena, &parser->line->passed_on, word);
+    if (!collector_flag_is_switch(arena, flag) && !strchr(word, '=') && parser->next < parser->words.count)
+        strings_add(arena, &parser->line->passed_on, parser->words.items[parser->next++]);
+    return true;
 }
 
 static bool take_flag(Parser *parser, const char *word, Error *error)
@@ -122,12 +112,8 @@ static bool take_flag(Parser *parser, const char *word, Error *error)
     CommandLine *line = parser->line;
     const Option *option =
         option_find(name_of_flag(parser->arena, word), groups_of(line->command), OPTION_FLAG);
-    if (!option && line->command->passes_flags_on) {
-        pass_flag_on(parser, word);
-        return true;
-    }
     if (!option)
-        return unknown_flag(parser, word, error);
+        return take_unknown_flag(parser, word, error);
 
     const char *equals = strchr(word, '=');
     const char *value = equals ? equals + 1 : "1";
@@ -180,8 +166,7 @@ static bool take_words(Parser *parser, Error *error)
 static void add_variables(Arena *arena, const Pairs *environment, CommandLine *line)
 {
     for (const Option *option = OPTIONS; option->name; option++) {
-        bool applies = (option->group & groups_of(line->command)) && (option->traits & OPTION_FLAG);
-        if (applies && !arguments_raw(&line->flags, option->name))
+        if (command_has_flag(line->command, option) && !arguments_raw(&line->flags, option->name))
             arguments_add(arena, &line->arguments, option->name,
                           text_or(pairs_get(environment, option_variable(arena, option->name)), NULL));
     }
@@ -202,5 +187,9 @@ bool command_line_parse(Arena *arena, const Strings *words, const Pairs *environ
         return false;
     line->wants_help |= arguments_switch(&line->flags, "help");
     add_variables(arena, environment, line);
+    for (size_t i = 0; i < line->arguments.count; i++) {
+        if (!choices_check(arena, line->arguments.items[i].key, line->arguments.items[i].value, error))
+            return false;
+    }
     return true;
 }

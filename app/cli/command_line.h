@@ -13,8 +13,12 @@ typedef struct {
     Strings passed_on; /* see Command.passes_flags_on */
     bool wants_help;
     bool wants_version;
+    bool wants_manual;
+    bool wants_completion;
 } CommandLine;
 
 /* `words` leaves out the program's name. Flags may stand before the command, and among the operands. */
 bool command_line_parse(Arena *arena, const Strings *words, const Pairs *environment, CommandLine *line,
                         Error *error);
+
+bool command_has_flag(const Command *command, const Option *option);

@@ -32,6 +32,14 @@ static void print_help(Arena *arena, const CommandLine *line)
         fputs(help.data, stderr);
 }
 
+static void print_manual(Arena *arena, void (*write_form)(Buffer *out, const Manual *manual))
+{
+    Buffer out = buffer_new(arena);
+    Manual manual = help_manual(arena);
+    write_form(&out, &manual);
+    console_print(buffer_bytes(&out));
+}
+
 static bool run(Invocation *invocation, const Strings *words, Error *error)
 {
     CommandLine *line = &invocation->line;
@@ -41,6 +49,10 @@ static bool run(Invocation *invocation, const Strings *words, Error *error)
         return false;
     if (line->wants_version) {
         console_printf("benchgate %s\n", BENCHGATE_VERSION);
+        return true;
+    }
+    if (line->wants_manual || line->wants_completion) {
+        print_manual(invocation->arena, line->wants_manual ? manual_write_page : manual_write_completion);
         return true;
     }
     if (!line->command || line->wants_help) {

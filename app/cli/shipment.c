@@ -3,6 +3,7 @@
 #include "app/config/options.h"
 #include "app/ops/request_files.h"
 #include "app/workflows/console.h"
+#include "app/workflows/progress.h"
 #include "app/workflows/spool.h"
 #include "lib/core/context.h"
 #include "lib/core/run_file.h"
@@ -221,12 +222,11 @@ static bool send_history(Shipment *shipment, const Runs *runs, int number, Error
     for (size_t first = 0, end = 0; first < runs->count; first = end) {
         for (size_t values = 0; end < runs->count && values < VALUES_IN_A_REQUEST; end++)
             values += value_count(&runs->items[end]);
+        progress_update("storing runs %zu to %zu of %zu", first + 1, end, runs->count);
         Buffer run_file = buffer_new(arena);
         run_file_write_history(&run_file, &(Runs){runs->items + first, end - first});
         if (!send_run_file(shipment, shipment_request(shipment, &provenance), &run_file, error))
             return first == 0 ? false : error_prefix(error, "after %zu of %zu runs", first, runs->count);
-        if (end < runs->count && shipment->outage.kind == ERROR_NONE)
-            console_progress("sent %zu of %zu runs", end, runs->count);
     }
     return true;
 }
@@ -294,6 +294,7 @@ static bool read_and_send(Shipment *shipment, const Request *request, RunKind ki
         return false;
     console_warnings(&reading.warnings);
 
+    progress_update("storing the results");
     if (reading.is_history && kind != RUN_PAIRED)
         return send_history(shipment, &reading.runs, number, error) && report_outage(shipment, error);
     for (size_t i = 0; i < reading.runs.count; i++) {
@@ -303,6 +304,14 @@ static bool read_and_send(Shipment *shipment, const Request *request, RunKind ki
     return report_outage(shipment, error);
 }
 
+static bool ship(Shipment *shipment, const Request *request, RunKind kind, int number, Error *error)
+{
+    progress_begin("reading the results");
+    bool ok = read_and_send(shipment, request, kind, number, error);
+    progress_end();
+    return ok;
+}
+
 bool shipment_send_operands(Shipment *shipment, Strings operands, Error *error)
 {
     Request *request = &shipment->request;
@@ -310,7 +319,7 @@ bool shipment_send_operands(Shipment *shipment, Strings operands, Error *error)
         return false;
     if (request->files.count == 0 && request->digests.count == 0)
         return true;
-    return read_and_send(shipment, request, shipment->provenance.origin.kind, 0, error);
+    return ship(shipment, request, shipment->provenance.origin.kind, 0, error);
 }
 
 bool shipment_send_rerun(Shipment *shipment, const InputFiles *files, RunKind kind, int number, Error *error)
@@ -319,6 +328,6 @@ bool shipment_send_rerun(Shipment *shipment, const InputFiles *files, RunKind ki
     Request request = shipment->request;
     request.files = *files;
     request.digests = (InputFiles){0};
-    return read_and_send(shipment, &request, kind == RUN_PAIRED ? kind : shipment->provenance.origin.kind,
-                         number, error);
+    return ship(shipment, &request, kind == RUN_PAIRED ? kind : shipment->provenance.origin.kind, number,
+                error);
 }

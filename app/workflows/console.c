@@ -8,6 +8,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "app/workflows/progress.h"
+
 /* The first errno that writing the results met. */
 static int output_failure;
 
@@ -70,8 +72,10 @@ void console_progress(const char *format, ...)
     text_make_printable(line);
 
     /* Keeps the two streams in order where they end in one log. */
+    progress_pause();
     note_output(fflush(stdout) == 0);
     fprintf(stderr, "%s\n", line);
+    progress_resume();
 }
 
 void console_divert_warnings(Arena *arena, Notes *notes)

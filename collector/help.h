@@ -1,0 +1,7 @@
+/* What the collector says of itself: --help, --version, the man page and the completion. */
+#pragma once
+
+#include "collector/options.h"
+
+/* NULL if the options ask for none of them. */
+const char *help_asked_for(Arena *arena, const Options *options);
