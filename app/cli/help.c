@@ -14,7 +14,7 @@ void help_write_overview(Buffer *out, const char *group)
                             "\n");
     for (const Command *command = COMMANDS; command->name; command++) {
         if (!group || text_starts_with(command->name, group))
-            buffer_format(out, "  %-14s %s\n", command->name, command->summary);
+            buffer_format(out, "  %-16s  %s\n", command->name, command->summary);
     }
     buffer_add(out, "\n'benchgate COMMAND --help' has flags and examples. To see it work: benchgate demo\n");
 }
