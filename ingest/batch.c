@@ -107,6 +107,24 @@ static bool count_towards_run(Batch *batch, const Run *run, Error *error)
     return tally_check_size(batch->result_count, batch->sample_count, error);
 }
 
+/* What the file itself says of a run beats its path. Returns whether the path alone dates the file. */
+static bool apply_named_origin(Arena *arena, const ReadRule *rule, Runs *runs)
+{
+    bool is_dated_by_name = (rule->commit || rule->time != 0) && !merge_has_origin(runs->items);
+    for (Run *run = runs->items; run < runs->items + runs->count; run++) {
+        if (!run->origin.commit)
+            run->origin.commit = text_copy(arena, rule->commit);
+        if (run->origin.time == 0)
+            run->origin.time = rule->time;
+        for (size_t i = 0; i < rule->context.count; i++) {
+            const Pair *pair = &rule->context.items[i];
+            if (!pairs_get(&run->context, pair->key))
+                pairs_set(arena, &run->context, text_copy(arena, pair->key), text_copy(arena, pair->value));
+        }
+    }
+    return is_dated_by_name;
+}
+
 static bool read_source(Batch *batch, const InputFile *file, Source *source, Error *error)
 {
     const Format *wanted;
@@ -124,11 +142,12 @@ static bool read_source(Batch *batch, const InputFile *file, Source *source, Err
         strings_add(batch->arena, &batch->skipped, name);
         return true;
     }
+    bool is_dated_by_name = apply_named_origin(batch->arena, &source->rule, &runs);
     if (!derive_metrics(batch->arena, source, &runs, error) || !count_towards_run(batch, runs.items, error))
         return false;
     keep_warnings(batch, source);
     batch->files = arena_grow(batch->arena, batch->files, batch->count + 1, sizeof *batch->files);
-    batch->files[batch->count++] = (FileRuns){name, runs};
+    batch->files[batch->count++] = (FileRuns){name, runs, source->stage, is_dated_by_name};
     return true;
 }
 

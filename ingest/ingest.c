@@ -1,6 +1,7 @@
 #include "ingest/ingest.h"
 
 #include "ingest/batch.h"
+#include "ingest/copies.h"
 #include "ingest/formats/inferencemax_agg.h"
 #include "ingest/formats/metrics_txt.h"
 
@@ -42,6 +43,15 @@ static bool read_batch(Batch *batch, const InputFiles *files, Error *error)
     return true;
 }
 
+static bool are_dated_by_name(const FileRuns *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!files[i].is_dated_by_name)
+            return false;
+    }
+    return true;
+}
+
 bool ingest_read(Arena *arena, const InputFiles *files, const ReadOptions *options, Reading *reading,
                  Error *error)
 {
@@ -50,7 +60,29 @@ bool ingest_read(Arena *arena, const InputFiles *files, const ReadOptions *optio
     if (!read_batch(&batch, files, error))
         return false;
     reading->warnings = batch.warnings;
+    if (batch.count == 1)
+        reading->stage = batch.files->stage;
+    else
+        batch.count = copies_drop(arena, batch.files, batch.count);
+    reading->is_dated_by_name = are_dated_by_name(batch.files, batch.count);
     return merge_files(arena, batch.files, batch.count, options->reruns, reading, error);
+}
+
+bool ingest_reconcile(Arena *arena, Reading *readings, size_t *count, Error *error)
+{
+    if (*count < 2)
+        return true;
+    FileRuns *files = arena_array(arena, *count, sizeof *files);
+    for (size_t i = 0; i < *count; i++)
+        files[i] = (FileRuns){"a file", readings[i].runs, readings[i].stage, readings[i].is_dated_by_name};
+    *count = copies_drop(arena, files, *count);
+    for (size_t i = 0; i < *count; i++)
+        readings[i] = (Reading){.runs = files[i].runs, .is_history = merge_has_origin(files[i].runs.items)};
+    if (!are_dated_by_name(files, *count))
+        return true;
+    size_t file_count = *count;
+    *count = 1;
+    return merge_files(arena, files, file_count, true, readings, error);
 }
 
 static bool emit_agg(Batch *batch, const InputFiles *files, Buffer *out, Error *error)

@@ -34,6 +34,14 @@ typedef struct {
     Pairs environment; /* of the process that was given the files; empty on a server */
 } ReadOptions;
 
+/* How far along its pipeline a file is, where later files repeat the values of earlier ones. */
+typedef enum {
+    STAGE_NONE,
+    STAGE_RAW,
+    STAGE_DERIVED,   /* from one raw result */
+    STAGE_COLLECTED, /* from many */
+} Stage;
+
 typedef struct {
     /*
      * Never empty, and neither is any run. Every series is complete and in base units, and every limit holds.
@@ -42,6 +50,8 @@ typedef struct {
      */
     Runs runs;
     bool is_history;
+    bool is_dated_by_name; /* every file has its commit or time from its path */
+    Stage stage;           /* if there was only one file */
     Notes warnings;
 } Reading;
 
@@ -52,6 +62,12 @@ typedef struct {
  */
 bool ingest_read(Arena *arena, const InputFiles *files, const ReadOptions *options, Reading *reading,
                  Error *error);
+
+/*
+ * For files that were read one at a time: leaves out the copies that ingest_read() would, and makes one
+ * history of them if their paths date them all.
+ */
+bool ingest_reconcile(Arena *arena, Reading *readings, size_t *count, Error *error);
 
 /* Writes the files' results in another tool's format, for `parse --emit FORMAT`. */
 bool ingest_emit(Arena *arena, const char *format, const InputFiles *files, const ReadOptions *options,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "ingest/dated_paths.h"
 #include "ingest/tally.h"
 
 /* Where a series was last seen. */
@@ -21,9 +22,11 @@ typedef struct {
     Sighting *sightings;
     Buffer key;
     Runs runs;
+    Notes *warnings;
+    bool has_compared_paths;
 } Merger;
 
-static bool has_origin(const Run *run)
+bool merge_has_origin(const Run *run)
 {
     return run->origin.commit || run->origin.time != 0;
 }
@@ -31,7 +34,7 @@ static bool has_origin(const Run *run)
 static void start_key(Merger *merger, const Run *run)
 {
     buffer_truncate(&merger->key, 0);
-    if (has_origin(run))
+    if (merge_has_origin(run))
         buffer_format(&merger->key, "%" PRIx64 " %s ", (uint64_t)run->origin.time,
                       text_or(run->origin.commit, ""));
 }
@@ -50,6 +53,18 @@ static Sighting *sighting_of(Merger *merger, const Run *run, const Series *serie
     return &merger->sightings[number];
 }
 
+/* Reruns all land on one commit, which would spoil its history if the files are an archive of many. */
+static void warn_of_dated_reruns(Merger *merger, const char *file, const char *earlier_file)
+{
+    merger->has_compared_paths = true;
+    const char *pattern = dated_paths_pattern(merger->scratch, file, earlier_file);
+    if (pattern)
+        notes_add(merger->arena, merger->warnings,
+                  "--reruns counts '%s' and '%s' as runs of one commit; if they are a history, use "
+                  "--name-pattern '%s'",
+                  earlier_file, file, pattern);
+}
+
 static bool check_sighting(Merger *merger, const Sighting *earlier, const char *file, const Series *series,
                            Error *error)
 {
@@ -63,9 +78,14 @@ static bool check_sighting(Merger *merger, const Sighting *earlier, const char *
     }
     error_set(error, ERROR_INPUT, "%s: the %s of '%.300s' is also in '%s'", file, series->metric, label,
               earlier->file);
-    return error_hint(error,
-                      "pass --reruns if the files are repeated runs; if they are different configurations, "
-                      "tell them apart with --name-pattern");
+    const char *pattern = dated_paths_pattern(merger->scratch, file, earlier->file);
+    if (pattern)
+        return error_hint(
+            error, "if the paths say which run of a history each file is from, pass --name-pattern '%s'",
+            pattern);
+    return error_hint(
+        error, "if the files are repeated runs, 'ingest' and 'check' take --reruns; if they are different "
+               "configurations, tell them apart with --name-pattern");
 }
 
 /* The first rerun that holds none of the run's series. */
@@ -76,6 +96,8 @@ static bool place(Merger *merger, const char *file, const Run *run, size_t *reru
         const Sighting *earlier = sighting_of(merger, run, &run->results[i].series);
         if (!check_sighting(merger, earlier, file, &run->results[i].series, error))
             return false;
+        if (earlier->count > 0 && !merger->has_compared_paths && !merge_has_origin(run))
+            warn_of_dated_reruns(merger, file, earlier->file);
         *rerun = earlier->count > *rerun ? earlier->count : *rerun;
     }
     for (size_t i = 0; i < run->result_count; i++) {
@@ -108,17 +130,22 @@ static bool add_run(Merger *merger, const char *file, const Run *run, Error *err
     return tally_check_size(target->result_count, 0, error);
 }
 
-static bool join(Arena *arena, const FileRuns *files, size_t count, bool reruns, Runs *runs, Error *error)
+static bool join(Arena *arena, const FileRuns *files, size_t count, bool reruns, Reading *reading,
+                 Error *error)
 {
     Arena *scratch = arena_new();
-    Merger merger = {.arena = arena, .scratch = scratch, .reruns = reruns, .key = buffer_new(scratch)};
+    Merger merger = {.arena = arena,
+                     .scratch = scratch,
+                     .reruns = reruns,
+                     .key = buffer_new(scratch),
+                     .warnings = &reading->warnings};
     bool is_joined = true;
     for (const FileRuns *file = files; file < files + count; file++) {
         for (size_t i = 0; i < file->runs.count && is_joined; i++)
             is_joined = add_run(&merger, file->name, &file->runs.items[i], error);
     }
     arena_free(scratch);
-    *runs = merger.runs;
+    reading->runs = merger.runs;
     return is_joined;
 }
 
@@ -175,7 +202,7 @@ static bool check_one_kind(const FileRuns *files, size_t count, bool is_history,
 {
     for (const FileRuns *file = files; file < files + count; file++) {
         for (size_t i = 0; i < file->runs.count; i++) {
-            if (has_origin(&file->runs.items[i]) == is_history)
+            if (merge_has_origin(&file->runs.items[i]) == is_history)
                 continue;
             error_set(error, ERROR_INPUT, "%s: some results have a commit or a time, and some have neither",
                       file->name);
@@ -201,10 +228,10 @@ static bool check_sizes(const Runs *runs, Error *error)
 bool merge_files(Arena *arena, const FileRuns *files, size_t count, bool reruns, Reading *reading,
                  Error *error)
 {
-    reading->is_history = has_origin(files->runs.items);
+    reading->is_history = merge_has_origin(files->runs.items);
     reading->runs = files->runs;
     if (!check_one_kind(files, count, reading->is_history, error) ||
-        (count > 1 && !join(arena, files, count, reruns, &reading->runs, error)))
+        (count > 1 && !join(arena, files, count, reruns, reading, error)))
         return false;
     if (reading->is_history)
         sort_history(&reading->runs);

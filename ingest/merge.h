@@ -6,8 +6,13 @@
 typedef struct {
     const char *name;
     Runs runs;
+    Stage stage;
+    bool is_dated_by_name;
 } FileRuns;
 
-/* There must be a file, and each must have a run. Leaves the reading's warnings as they are. */
+/* There must be a file, and each must have a run. Adds to the reading's warnings. */
 bool merge_files(Arena *arena, const FileRuns *files, size_t count, bool reruns, Reading *reading,
                  Error *error);
+
+/* Whether the run has a commit or a time of its own, as those of a history do. */
+bool merge_has_origin(const Run *run);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/codec/date.h"
 #include "lib/codec/pattern.h"
 
 bool direction_parse(const char *text, Direction *direction, Error *error)
@@ -101,6 +102,27 @@ static void apply_rule(Arena *arena, ReadRule *rule, const ReadRule *later)
         joined(arena, rule->json, &rule->json_count, later->json, later->json_count, sizeof *rule->json);
 }
 
+/* Takes the groups that describe the run, and not its series, out of `groups`. */
+static bool take_origin(Arena *arena, Pairs *groups, ReadRule *rule, Error *error)
+{
+    static const char context_prefix[] = "context_";
+    const Pairs all = *groups;
+    for (const Pair *group = all.items; group && group < all.items + all.count; group++) {
+        if (text_equal(group->key, "commit") || text_equal(group->key, "sha")) {
+            rule->commit = group->value;
+        } else if (text_equal(group->key, "time") || text_equal(group->key, "date")) {
+            if (!date_parse(group->value, &(DateStyle){0}, &rule->time, error))
+                return error_prefix(error, "the group '%s' of the name's pattern", group->key);
+        } else if (text_starts_with(group->key, context_prefix) && group->key[strlen(context_prefix)]) {
+            pairs_set(arena, &rule->context, group->key + strlen(context_prefix), group->value);
+        } else {
+            continue;
+        }
+        pairs_remove(arena, groups, group->key);
+    }
+    return true;
+}
+
 static bool apply_name_pattern(Arena *arena, const char *name, ReadRule *rule, Error *error)
 {
     Pattern *pattern;
@@ -110,6 +132,8 @@ static bool apply_name_pattern(Arena *arena, const char *name, ReadRule *rule, E
         return false;
     if (!match.is_found)
         return true;
+    if (!take_origin(arena, &match.groups, rule, error))
+        return false;
     ReadRule named = {
         .testbed = pairs_get(&match.groups, "testbed"),
         .benchmark = pairs_get(&match.groups, "benchmark"),

@@ -72,6 +72,11 @@ typedef struct {
     Strings drop_params;
     Pairs renames; /* of metrics */
 
+    /* Only the fields in a name give these. */
+    const char *commit;
+    Timestamp time;
+    Pairs context;
+
     Strings axes;
     bool has_window;
     int64_t window_first;

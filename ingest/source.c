@@ -30,7 +30,7 @@ void source_warn(Source *source, const char *format, ...)
         strings_add(source->arena, &source->warnings, text_copy(source->arena, text));
 }
 
-static const char *fit_for_context(Arena *arena, const char *text)
+const char *source_fit_for_context(Arena *arena, const char *text)
 {
     char *copy = text_slice(arena, text, text_fit(text, LIMIT_NAME_BYTES));
     text_make_printable(copy);
@@ -43,11 +43,13 @@ void source_set_context(Source *source, const char *key, const char *value)
         source->context.count >= MOST_CONTEXT_KEYS)
         return;
     Arena *arena = source->arena;
-    pairs_set(arena, &source->context, fit_for_context(arena, key), fit_for_context(arena, value));
+    pairs_set(arena, &source->context, source_fit_for_context(arena, key),
+              source_fit_for_context(arena, value));
 }
 
 void source_next_record(Source *source)
 {
+    source->result_context = (Pairs){0};
     if (++source->records_in_scratch < RECORDS_PER_SCRATCH)
         return;
     arena_free(source->scratch);
@@ -246,6 +248,8 @@ bool source_record(Source *source, const Resolved *resolved, const Measurement *
     if (!tally_check_size(0, measurement->sample_count, error) || !check_repeat(source, resolved, error))
         return false;
     Measurement converted = *measurement;
+    if (converted.context.count == 0)
+        converted.context = source->result_context;
     converted.value = unit_convert(&resolved->unit, measurement->value);
     if (measurement->sample_count > 0)
         convert_samples(source, resolved, &converted);

@@ -46,6 +46,8 @@ typedef struct {
     Arena *scratch; /* lasts until the next line or record */
     size_t line;    /* for warnings and errors; 0 where there is none */
     Pairs context;
+    Pairs result_context; /* for each result that has none of its own, until the next record */
+    Stage stage;
     Tally *tally;
     Strings *emitted;         /* under --emit, where a format that writes from its own documents puts them */
     const Pairs *name_fields; /* what a reader found in the name, kept from one document to the next */
@@ -79,6 +81,9 @@ void source_warn(Source *source, const char *format, ...) __attribute__((format(
 
 /* Does nothing if `value` is NULL or empty, or if the key is set already. */
 void source_set_context(Source *source, const char *key, const char *value);
+
+/* A copy that is printable, and no longer than a name may be. */
+const char *source_fit_for_context(Arena *arena, const char *text);
 
 /* Ends the life of what is in `scratch`. */
 void source_next_record(Source *source);

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     const char *commit;
     Timestamp time;
+    Pairs context;
     size_t entry_count;
     /* Exact unless runs are interleaved; then too low, and checked again at the end. */
     size_t result_count;
@@ -133,6 +134,14 @@ bool tally_set_run(Tally *tally, const char *commit, Timestamp time, Error *erro
         return error_hint(error, "split the history into several files");
     }
     return true;
+}
+
+bool tally_set_run_context(Tally *tally, Pairs context, Error *error)
+{
+    if (context.count > MOST_PARAMS)
+        return error_set(error, ERROR_LIMIT, "past the limit of %d keys in a run's context", MOST_PARAMS);
+    tally->runs[tally->run].context = context;
+    return keep_pairs(tally, &tally->runs[tally->run].context, error);
 }
 
 bool tally_is_history(const Tally *tally)
@@ -342,6 +351,20 @@ static bool build_run(Tally *tally, const uint32_t *order, size_t count, Run *ru
     return is_built;
 }
 
+/* Each run then holds a copy of the file's context, which must not multiply without bound. */
+static bool add_context(Tally *tally, Run *run, const Pairs *own, Error *error)
+{
+    size_t bytes = run->context.count * sizeof(Pair);
+    if (bytes > tally->name_bytes_left) {
+        error_set(error, ERROR_LIMIT,
+                  "the runs' contexts together are past the limit for a file of this size");
+        return error_hint(error, "shorten the context that all runs share");
+    }
+    tally->name_bytes_left -= bytes;
+    pairs_merge(tally->out, &run->context, own);
+    return true;
+}
+
 bool tally_finish(Tally *tally, const Pairs *context, Runs *runs, Error *error)
 {
     Pairs kept = *context;
@@ -353,6 +376,8 @@ bool tally_finish(Tally *tally, const Pairs *context, Runs *runs, Error *error)
         if (state->entry_count == 0)
             continue;
         Run run = {.origin = {.commit = state->commit, .time = state->time}, .context = kept};
+        if (state->context.count > 0 && !add_context(tally, &run, &state->context, error))
+            return false;
         if (!build_run(tally, order, state->entry_count, &run, error))
             return false;
         runs_add(tally->out, runs, &run);

@@ -29,6 +29,9 @@ Tally *tally_new(Arena *out, Arena *work, size_t file_bytes);
 bool tally_set_run(Tally *tally, const char *commit, Timestamp time, Error *error);
 bool tally_is_history(const Tally *tally); /* whether some run so far had either */
 
+/* Gives the current run a context of its own, on top of the file's. */
+bool tally_set_run_context(Tally *tally, Pairs context, Error *error);
+
 /* The series' number. Fails if it came before in another unit. Of two directions, the later wins. */
 bool tally_series(Tally *tally, const Series *series, size_t *number, Error *error);
 size_t tally_series_count(const Tally *tally);

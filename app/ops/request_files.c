@@ -82,11 +82,11 @@ bool request_read_each(Arena *arena, const InputFiles *files, const ReadOptions 
 {
     RunJoiner joiner = {.arena = arena, .runs = runs};
     ReadOptions next_options = *options;
-    size_t first_run = runs->count;
+    Reading *readings = arena_array(arena, files->count, sizeof *readings);
+    size_t count = 0;
     for (InputFile *file = files->items; file < files->items + files->count; file++) {
-        Reading reading;
-        if (request_read(arena, &(InputFiles){file, 1}, &next_options, &reading, warnings, error)) {
-            join(&joiner, &reading);
+        if (request_read(arena, &(InputFiles){file, 1}, &next_options, &readings[count], warnings, error)) {
+            count++;
             next_options.digests = (InputFiles){0}; /* they were taken once */
         } else if (file->is_optional && error->kind == ERROR_NOT_FOUND) {
             notes_add(arena, warnings, "%s", error->message);
@@ -95,7 +95,11 @@ bool request_read_each(Arena *arena, const InputFiles *files, const ReadOptions 
         }
     }
     /* If every file was passed over, the error is the last one's. */
-    return files->count == 0 || runs->count > first_run;
+    if ((files->count > 0 && count == 0) || !ingest_reconcile(arena, readings, &count, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        join(&joiner, &readings[i]);
+    return true;
 }
 
 bool request_read_golden(Arena *arena, const Strings *run_files, const Run **golden, Error *error)

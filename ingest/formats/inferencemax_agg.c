@@ -6,7 +6,6 @@
 #include "ingest/format.h"
 #include "ingest/members.h"
 #include "ingest/metric_name.h"
-#include "lib/core/context.h"
 #include "lib/core/json_writer.h"
 #include "lib/core/number.h"
 
@@ -72,7 +71,7 @@ static bool read_row(Source *source, const cJSON *row, void *from_name, Error *e
     if (!serving_count_gpus(&fields, &gpus, error))
         return false;
     serving_identify(arena, &fields, &gpus, &label);
-    source_set_context(source, CONTEXT_IMAGE, pairs_get(&fields, "image"));
+    serving_set_context(source, &fields);
     for (const cJSON *member = row->child; member; member = member->next) {
         if (!add_member(source, member, label, error))
             return false;
@@ -86,6 +85,7 @@ static bool read_agg(Source *source, const cJSON *root, Error *error)
     if (!serving_fields_from_name(source, &from_name, error))
         return false;
     pairs_merge(source->arena, &from_name, &source->rule.params);
+    source->stage = cJSON_IsArray(root) ? STAGE_COLLECTED : STAGE_DERIVED;
     return source_each_or_one(source, root, read_row, &from_name, error);
 }
 

@@ -8,8 +8,9 @@
 #include "lib/codec/date.h"
 
 static const char *DOCUMENT_KEYS[] = {"benchgate", "testbed", "context", "results", "$schema"};
-static const char *RESULT_KEYS[] = {"benchmark", "params", "metric", "unit",  "better", "value", "samples",
-                                    "testbed",   "commit", "time",   "steps", "digest", "error", "context"};
+static const char *RESULT_KEYS[] = {"benchmark", "params",  "metric",  "unit",    "better",
+                                    "value",     "samples", "testbed", "commit",  "time",
+                                    "steps",     "digest",  "error",   "context", "run_context"};
 
 static bool is_run_file(const cJSON *root)
 {
@@ -56,10 +57,13 @@ static bool read_origin(Source *source, const cJSON *result, Error *error)
     const char *commit;
     const char *written;
     Timestamp time = 0;
+    Pairs context;
     return optional_text(source, result, "commit", &commit, error) &&
            optional_text(source, result, "time", &written, error) &&
            (!written || date_parse(written, &(DateStyle){0}, &time, error)) &&
-           tally_set_run(source->tally, commit, time, error);
+           tally_set_run(source->tally, commit, time, error) &&
+           optional_pairs(source->scratch, result, "run_context", &context, error) &&
+           (context.count == 0 || tally_set_run_context(source->tally, context, error));
 }
 
 static bool read_label(Source *source, const cJSON *result, Label *label, Error *error)

@@ -5,7 +5,6 @@
 #include "ingest/formats/inferencemax_agg.h"
 #include "ingest/formats/serving_setup.h"
 #include "ingest/members.h"
-#include "lib/core/context.h"
 
 static const char *const RATES[][2] = {
     {"total_token_throughput", "token/s"}, {"total_throughput", "token/s"},  {"output_throughput", "token/s"},
@@ -176,7 +175,7 @@ static bool read_result(Source *source, const cJSON *root, void *state, Error *e
             source,
             "nothing says how many GPUs served, so there is no throughput per GPU; pass --param gpus=N");
     serving_identify(source->scratch, &fields, &gpus, &label);
-    source_set_context(source, CONTEXT_IMAGE, pairs_get(&fields, "image"));
+    serving_set_context(source, &fields);
 
     label.direction = DIRECTION_HIGHER;
     if (!add_request_rate(source, root, label, error) || !add_rates(source, root, &gpus, label, error))
@@ -190,6 +189,7 @@ static bool read_result(Source *source, const cJSON *root, void *state, Error *e
 
 static bool read_serving(Source *source, const cJSON *root, Error *error)
 {
+    source->stage = STAGE_RAW;
     return source_each_or_one(source, root, read_result, NULL, error);
 }
 

@@ -9,6 +9,7 @@
 #include "ingest/metric_name.h"
 #include "ingest/names.h"
 #include "lib/codec/pattern.h"
+#include "lib/core/context.h"
 #include "lib/core/number.h"
 
 enum {
@@ -34,7 +35,8 @@ static const char PIPELINE_NAME[] =
     "-dpa(?<dp_attention>true|false)|" WORKERS("prefill") "_" WORKERS(
         "decode") ")"
                   "_disagg-(?<disagg>true|false)_spec-(?<spec_decoding>.+?)_conc[\\dx]+)"
-                  "_(?<hw>[^_-]+)[^_]*(?:_\\d+(?=_|$))?(?:_recipe-(?<recipe_fingerprint>[^_]+))?(?:_(?<tail>."
+                  "_(?<runner>(?<hw>[^_-]+)[^_]*(?:_\\d+(?=_|$))?)"
+                  "(?:_recipe-(?<recipe_fingerprint>[^_]+))?(?:_(?<tail>."
                   "*))?$";
 
 /* Fields that any name may have. The last of each counts; "ctx6_gen1" counts workers, not GPUs. */
@@ -332,6 +334,19 @@ void serving_identify(Arena *arena, const Pairs *fields, const ServingGpus *gpus
         label_set(arena, label, "prefill_gpus", text_format(arena, "%.0f", gpus->prefill));
         label_set(arena, label, "decode_gpus", text_format(arena, "%.0f", gpus->decode));
         copy_fields(arena, fields, DECODE_IDENTITY, sizeof DECODE_IDENTITY / sizeof *DECODE_IDENTITY, label);
+    }
+}
+
+void serving_set_context(Source *source, const Pairs *fields)
+{
+    static const char *const keys[] = {CONTEXT_IMAGE, CONTEXT_RUNNER};
+    source_set_context(source, CONTEXT_IMAGE, pairs_get(fields, CONTEXT_IMAGE));
+    source->result_context = (Pairs){0};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        const char *value = pairs_get(fields, keys[i]);
+        if (!text_is_empty(value))
+            pairs_set(source->scratch, &source->result_context, keys[i],
+                      source_fit_for_context(source->scratch, value));
     }
 }
 

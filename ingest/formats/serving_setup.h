@@ -28,6 +28,9 @@ bool serving_count_gpus(const Pairs *fields, ServingGpus *gpus, Error *error);
 /* Sets the label's testbed, benchmark and params. */
 void serving_identify(Arena *arena, const Pairs *fields, const ServingGpus *gpus, Label *label);
 
+/* The setups of one night run on many runners and images, so each result keeps its own. */
+void serving_set_context(Source *source, const Pairs *fields);
+
 /*
  * Whether `key` is a statistic of a latency, such as "p99_ttft_ms"; if so, `metric` is it without "_ms".
  * `interactivity` is the name of its reciprocal if it is a time per output token, else NULL.

@@ -69,6 +69,15 @@ static const char *shared_testbed(const Run *runs, size_t count)
     return testbed;
 }
 
+static bool share_context(const Run *runs, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        if (!pairs_equal(&runs[i].context, &runs->context))
+            return false;
+    }
+    return count > 0;
+}
+
 static void write_file(Buffer *out, const Run *runs, size_t count, bool is_history)
 {
     const char *testbed = shared_testbed(runs, count);
@@ -77,7 +86,8 @@ static void write_file(Buffer *out, const Run *runs, size_t count, bool is_histo
     json_write_integer(&json, "benchgate", RUN_FILE_VERSION);
     if (testbed)
         json_write_string(&json, "testbed", testbed);
-    json_write_pairs(&json, "context", count > 0 ? &runs->context : &(Pairs){0});
+    bool is_context_shared = share_context(runs, count);
+    json_write_pairs(&json, "context", is_context_shared ? &runs->context : &(Pairs){0});
 
     json_begin_array(&json, "results");
     for (const Run *run = runs; run < runs + count; run++) {
@@ -91,6 +101,8 @@ static void write_file(Buffer *out, const Run *runs, size_t count, bool is_histo
                 json_write_string(&json, "commit", commit);
             if (time)
                 json_write_string(&json, "time", time);
+            if (i == 0 && !is_context_shared && run->context.count > 0)
+                json_write_pairs(&json, "run_context", &run->context);
             write_series(&json, &result->series, testbed ? NULL : result->series.testbed);
             write_measurement(&json, result);
             json_end_object(&json);

@@ -1,0 +1,8 @@
+/* Tells when two paths look like two nights of an archive, such as 2025-03-13_5b1d0aa/ and
+ * 2025-03-14_77e2f01/. */
+#pragma once
+
+#include "lib/core/text.h"
+
+/* A --name-pattern that reads the date, the commit or both in which the paths differ; NULL if they do not. */
+const char *dated_paths_pattern(Arena *arena, const char *path, const char *other_path);
