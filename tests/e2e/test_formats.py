@@ -315,5 +315,5 @@ def test_generated_text_may_hold_any_character_but_a_name_may_not(local):
 def test_the_manual_lists_every_format(local):
     hint = refusal(local, "--format", "?", SAMPLES / "jmh.json").split("use one of ")[1]
     listed = set(re.findall(r"`([a-z-]+)`", (ROOT / "docs" / "formats.md").read_text()))
-    assert set(hint.split()) <= listed
+    assert set(hint.strip().split(", ")) <= listed
     assert "digest" in hint
