@@ -54,13 +54,18 @@ static Column describe_column(Arena *arena, const PGresult *result, int index)
     return column;
 }
 
-static bool describe_rejection(const Store *reader, const PGresult *result, Error *error)
+/* `offset` characters were sent before the user's own. */
+static bool describe_rejection(const Store *reader, const PGresult *result, size_t offset, Error *error)
 {
     const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     const char *position = PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION);
     const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
-    if (!sqlstate)
+    if (!sqlstate || text_starts_with(sqlstate, "57P"))
         return store_describe_failure(reader, result, error);
+    if (text_equal(sqlstate, "40001")) {
+        store_describe_failure(reader, result, error);
+        return error_hint(error, "try again; hot_standby_feedback on the replica makes this rare");
+    }
     if (text_equal(sqlstate, "57014"))
         hint = TIMEOUT_HINT;
     else if (text_equal(sqlstate, "25006") || text_equal(sqlstate, "42501"))
@@ -73,8 +78,7 @@ static bool describe_rejection(const Store *reader, const PGresult *result, Erro
     error_set(error, ERROR_INPUT, "%s", PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
     int64_t character;
     if (position && number_parse_integer(position, &character))
-        error_prefix(error, "at character %jd of the query",
-                     (intmax_t)character - (intmax_t)strlen(DECLARATION));
+        error_prefix(error, "at character %jd of the query", (intmax_t)character - (intmax_t)offset);
     return error_hint(error, "%s", text_or(hint, "give one SELECT; 'benchgate sql --help' lists the views"));
 }
 
@@ -97,16 +101,17 @@ bool user_query_start(Arena *arena, Store *store, const UserQuery *query, Answer
     if (!store_run_script(arena, reader, "BEGIN READ ONLY", error) || !query_run(&begin, error))
         return false;
 
-    /* A cursor takes only a query: no DO block that could outlast its time limit. This call takes one
-     * statement. */
+    /* A cursor takes only one query: no DO block that could outlast its time limit. So one is parsed, as a
+     * test. It is never opened, since FETCH writes all its rows to the database's disk before it sends the
+     * first. */
     const char *declaration = text_format(arena, "%s%s", DECLARATION, query->sql);
-    PGresult *declared = PQexecParams(reader->connection, declaration, (int)query->values.count, NULL,
-                                      query->values.items, NULL, NULL, 0);
-    if (!store_take_result(arena, reader, declared, error))
-        return describe_rejection(reader, declared, error);
+    PGresult *parsed = PQprepare(reader->connection, "", declaration, 0, NULL);
+    if (!store_take_result(arena, reader, parsed, error))
+        return describe_rejection(reader, parsed, strlen(DECLARATION), error);
 
     (*answer)->deadline = process_clock() + query->timeout_seconds;
-    if (!PQsendQueryParams(reader->connection, "FETCH ALL FROM answer", 0, NULL, NULL, NULL, NULL, 0))
+    if (!PQsendQueryParams(reader->connection, query->sql, (int)query->values.count, NULL,
+                           query->values.items, NULL, NULL, 0))
         return store_describe_failure(reader, NULL, error);
     PQsetSingleRowMode(reader->connection);
     return true;
@@ -126,7 +131,7 @@ static bool take_result(Arena *arena, Answer *answer, const PGresult *result, Ro
 {
     rows->has_more = PQresultStatus(result) == PGRES_SINGLE_TUPLE;
     if (!rows->has_more && PQresultStatus(result) != PGRES_TUPLES_OK)
-        return describe_rejection(answer->reader, result, error);
+        return describe_rejection(answer->reader, result, 0, error);
     if (!answer->columns)
         describe_columns(answer, result);
     if (!rows->has_more)

@@ -174,4 +174,4 @@ def test_results_stay_fit_to_be_distributed_by_series(database_url):
         assert triggers.fetchall() == []
         assert connection.execute(f"SELECT conname FROM pg_constraint WHERE confrelid = {table}").fetchall() == []
         keys = connection.execute(f"SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = {table}")
-        assert [key.split("btree ")[1] for (key,) in keys] == ["(run_id, series_id)"]
+        assert [key.split("btree ")[1].split(" WITH ")[0] for (key,) in keys] == ["(run_id, series_id)"]
