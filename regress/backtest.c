@@ -65,7 +65,7 @@ static Verdict judge_commit(const Replay *replay, Arena *scratch, size_t commit,
 static const Result *find_result(const Run *run, const Series *series)
 {
     for (size_t i = 0; i < run->result_count; i++) {
-        if (track_is_same_series(&run->results[i].series, series))
+        if (series_equal(&run->results[i].series, series))
             return &run->results[i];
     }
     return NULL;
@@ -192,7 +192,7 @@ static void try_effects(Replay *replay, size_t commit)
             const Verdict verdict =
                 judge_commit(replay, scratch, commit, worsened(scratch, runs, victim, EFFECTS[k]));
             for (size_t i = 0; i < verdict.series_count && verdict.series[i].status == STATUS_REGRESSED; i++)
-                is_caught = is_caught || track_is_same_series(&verdict.series[i].series, victim);
+                is_caught = is_caught || series_equal(&verdict.series[i].series, victim);
             arena_free(scratch);
         }
         replay->backtest->recall[k].tried++;

@@ -5,12 +5,6 @@
 #include "regress/context.h"
 #include "regress/quantile.h"
 
-bool track_is_same_series(const Series *a, const Series *b)
-{
-    return text_equal(a->benchmark, b->benchmark) && text_equal(a->metric, b->metric) &&
-           text_equal(a->testbed, b->testbed) && pairs_equal(&a->params, &b->params);
-}
-
 Track *tracks_find(Tracks *tracks, const Series *series)
 {
     size_t number = 0;
@@ -116,7 +110,7 @@ static void add_history(Arena *arena, Tracks *tracks, const Runs *history)
         for (size_t i = 0; i < run->result_count; i++) {
             const Result *result = &run->results[i];
             Track **track = &at_position[i < tracks->count ? i : tracks->count];
-            if (!*track || !track_is_same_series(&(*track)->series, &result->series))
+            if (!*track || !series_equal(&(*track)->series, &result->series))
                 *track = tracks_find(tracks, &result->series);
             if (*track)
                 add_base_result(arena, *track, run, result, number);

@@ -50,9 +50,6 @@ typedef struct {
 /* One track for each series that the candidate measured, with the status `new`. */
 Tracks tracks_gather(Arena *arena, const Evidence *evidence);
 
-/* By identity, as the index does, but without making names. */
-bool track_is_same_series(const Series *a, const Series *b);
-
 Track *tracks_find(Tracks *tracks, const Series *series); /* NULL if absent */
 
 /* Finds the track, or adds one without runs. Adding moves the others. */

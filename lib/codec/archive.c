@@ -52,7 +52,7 @@ static bool spend(size_t *budget, size_t bytes, Error *error)
 static bool refuse_damaged(const char *kind, const char *problem, Error *error)
 {
     error_set(error, ERROR_INPUT, "the %s is truncated or damaged: %s", kind, problem);
-    return error_hint(error, "check that whatever wrote it had finished, and that it was copied whole");
+    return error_hint_truncated(error);
 }
 
 /* Files joined with `cat` are one gzip stream after another. */

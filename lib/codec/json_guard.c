@@ -80,15 +80,13 @@ static bool fail(const Guard *guard, const char *problem)
     if (is_cut_short(guard)) {
         error_set(guard->error, ERROR_INPUT,
                   "line %zu: the JSON is truncated: it ends in the middle of a value", line_number(guard));
-        return error_hint(guard->error,
-                          "check that whatever wrote it had finished, and that it was copied whole");
+        return error_hint_truncated(guard->error);
     }
     error_set(guard->error, ERROR_INPUT, "line %zu: invalid JSON: %s", line_number(guard), problem);
     return error_hint(guard->error, "mend that line, or the program that wrote it");
 }
 
-/* Notes that the text from `start` to the cursor is replaced. True if the caller is to write what replaces
- * it. */
+/* Notes that the text from `start` to the cursor is replaced. True if the caller is to write the new text. */
 static bool begin_replacement(Guard *guard, const char *start)
 {
     guard->survey.needs_rewriting = true;

@@ -17,8 +17,7 @@ typedef enum {
     JSON_STRICT,
     /*
      * For result files. A cJSON node takes 64 bytes, so a list of numbers is packed: kept as one node that
-     * holds their text. And a model's output may hold any character, so those that cJSON cannot hold are
-     * marked.
+     * holds their text. A model's output may hold any character, so those that cJSON cannot are marked.
      */
     JSON_RESULTS,
 } JsonMode;

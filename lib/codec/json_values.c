@@ -5,13 +5,6 @@
 #include <string.h>
 
 #include "lib/core/json_writer.h"
-#include "lib/core/number.h"
-
-void numbers_add(Arena *arena, Numbers *numbers, double value)
-{
-    numbers->items = arena_grow(arena, numbers->items, numbers->count + 1, sizeof *numbers->items);
-    numbers->items[numbers->count++] = value;
-}
 
 bool json_is_absent(const cJSON *node)
 {

@@ -2,13 +2,7 @@
 #pragma once
 
 #include "lib/codec/json.h"
-
-typedef struct {
-    double *items;
-    size_t count;
-} Numbers;
-
-void numbers_add(Arena *arena, Numbers *numbers, double value);
+#include "lib/core/number.h"
 
 bool json_is_absent(const cJSON *node); /* NULL, or null */
 bool json_is_list(const cJSON *node);   /* packed or not */

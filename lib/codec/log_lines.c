@@ -174,8 +174,7 @@ bool log_lines_next(LogLines *lines)
     return true;
 }
 
-/* Capitals are rare in logs, so memchr() on one is several times faster than memmem(), until it misses often.
- */
+/* Capitals are rare in logs, so memchr() on one beats memmem() several times over, until it misses often. */
 static const char *find_word(Bytes text, Bytes word)
 {
     size_t anchor = word.size;

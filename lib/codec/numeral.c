@@ -35,8 +35,7 @@ static size_t count_digits(const char *text)
     return count;
 }
 
-/* Reads the text on the assumption of one decimal mark. Groups must be whole, so most texts allow only one.
- */
+/* Reads the text assuming one decimal mark. Groups must be whole, so most texts allow only one. */
 static bool parse_with_mark(const char *text, char decimal_mark, double *value)
 {
     char plain[LONGEST_NUMERAL + 1];

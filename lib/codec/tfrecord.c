@@ -57,7 +57,7 @@ static Bytes take_bytes(Bytes *rest, size_t size)
 static bool refuse(const char *problem, Error *error)
 {
     error_set(error, ERROR_INPUT, "%s", problem);
-    return error_hint(error, "check that whatever wrote it had finished, and that it was copied whole");
+    return error_hint_truncated(error);
 }
 
 bool tfrecord_next(Bytes *rest, Bytes *record, Error *error)

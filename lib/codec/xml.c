@@ -26,7 +26,7 @@ static void stop(Walk *walk)
 
 static void report(Walk *walk, const char *name, const char *const *attributes, bool is_end)
 {
-    const XmlTag tag = {name, attributes, XML_GetCurrentLineNumber(walk->parser), is_end};
+    const XmlTag tag = {name, attributes, is_end};
     if (!walk->has_failed && !walk->visit(walk->state, &tag, walk->error))
         stop(walk);
 }
@@ -70,7 +70,7 @@ static void explain(enum XML_Error code, Error *error)
                         code == XML_ERROR_PARTIAL_CHAR || code == XML_ERROR_UNCLOSED_CDATA_SECTION;
     if (is_truncated) {
         error_set(error, ERROR_INPUT, "the XML is truncated: it ends inside an element");
-        error_hint(error, "check that whatever wrote it had finished, and that it was copied whole");
+        error_hint_truncated(error);
     } else {
         error_set(error, ERROR_INPUT, "invalid XML: %s", XML_ErrorString(code));
         error_hint(error, "mend that line, or the program that wrote it");

@@ -1,5 +1,4 @@
-/* The elements of an XML document in order, through expat. Entities cannot be declared; nesting is bounded.
- */
+/* An XML document's elements in order, through expat. Entities cannot be declared; nesting is bounded. */
 #pragma once
 
 #include "lib/core/error.h"
@@ -8,7 +7,6 @@
 typedef struct {
     const char *name;
     const char *const *attributes; /* name, value, name, value..., NULL; empty at an element's end */
-    size_t line;
     bool is_end;
 } XmlTag;
 

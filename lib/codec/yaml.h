@@ -1,5 +1,4 @@
-/* YAML to a tree in an arena, with line numbers for messages. Scalars stay text; nesting and aliases are
- * bounded. */
+/* YAML to a tree in an arena, with line numbers. Scalars stay text; nesting and aliases are bounded. */
 #pragma once
 
 #include "lib/core/error.h"
@@ -27,8 +26,7 @@ bool yaml_parse(Arena *arena, Bytes text, const YamlNode **root, Error *error);
 /* NULL if absent, or if `map` is NULL or not a map. */
 const YamlNode *yaml_member(const YamlNode *map, const char *key);
 
-/* Fails, naming the line, unless `map` is null or a map whose keys are all among these. Suggests a near one.
- */
+/* Fails, naming the line and a near key, unless `map` is null or a map whose keys are all among these. */
 bool yaml_check_keys(const YamlNode *map, const char *const *keys, size_t count, Error *error);
 
 /* A member's text, or NULL if it is absent or null. Fails, naming the line, if it is a list or a map. */

@@ -47,18 +47,16 @@ const char *alert_state_name(AlertState state)
 
 AlertKind alert_kind_named(const char *name)
 {
-    AlertKind kind = ALERT_SILENCE;
-    while (kind > ALERT_SHIFT && !text_equal(name, KIND_NAMES[kind]))
-        kind--;
-    return kind;
+    size_t count = sizeof KIND_NAMES / sizeof *KIND_NAMES;
+    size_t position = text_position(name, KIND_NAMES, count);
+    return position < count ? (AlertKind)position : ALERT_SHIFT;
 }
 
 AlertState alert_state_named(const char *name)
 {
-    AlertState state = ALERT_FIXED;
-    while (state > ALERT_OPEN && !text_equal(name, STATE_NAMES[state]))
-        state--;
-    return state;
+    size_t count = sizeof STATE_NAMES / sizeof *STATE_NAMES;
+    size_t position = text_position(name, STATE_NAMES, count);
+    return position < count ? (AlertState)position : ALERT_OPEN;
 }
 
 double relative_change(double before, double after)

@@ -36,6 +36,11 @@ bool error_hint(Error *error, const char *format, ...)
     return false;
 }
 
+bool error_hint_truncated(Error *error)
+{
+    return error_hint(error, "check that whatever wrote it had finished, and that it was copied whole");
+}
+
 bool error_prefix(Error *error, const char *format, ...)
 {
     char place[sizeof error->message / 2];

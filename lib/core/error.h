@@ -2,8 +2,9 @@
  * A failure as a value: what went wrong and where, and the next step.
  *
  * Messages are lower case, problem first, subject in single quotes, with no full stop. They are safe to
- * print: control characters are replaced. The setters return false, so that a function can end with `return
- * error_set(...)` or `return error_hint(...)`.
+ * print: control characters are replaced.
+ *
+ * The setters return false, so that a function can end with `return error_set(...)`.
  */
 #pragma once
 
@@ -33,6 +34,9 @@ typedef struct {
 /* Sets the kind and message, and clears the hint. */
 bool error_set(Error *error, ErrorKind kind, const char *format, ...) __attribute__((format(printf, 3, 4)));
 bool error_hint(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The hint for a file that ends too soon. */
+bool error_hint_truncated(Error *error);
 
 /* Puts "where: " before the message. */
 bool error_prefix(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+void numbers_add(Arena *arena, Numbers *numbers, double value)
+{
+    numbers->items = arena_grow(arena, numbers->items, numbers->count + 1, sizeof *numbers->items);
+    numbers->items[numbers->count++] = value;
+}
+
 bool number_parse(const char *text, double *value)
 {
     /* strtod would also take leading space and hexadecimal, which here means a name, not a number. */

@@ -1,4 +1,4 @@
-/* Numbers to and from text, checked and exact. No program here leaves the "C" locale. */
+/* Numbers: in lists, and to and from text, checked and exact. No program here leaves the "C" locale. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,8 +11,15 @@ enum {
     NUMBER_TEXT_BYTES = 32
 };
 
-/* The whole text must be one decimal number. "nan" and "inf" count, so check isfinite() where they may not.
- */
+/* A list of numbers. Zero-initialise. */
+typedef struct {
+    double *items;
+    size_t count;
+} Numbers;
+
+void numbers_add(Arena *arena, Numbers *numbers, double value);
+
+/* The whole text must be one decimal number. "nan" and "inf" count: check isfinite() where they may not. */
 bool number_parse(const char *text, double *value);
 bool number_parse_integer(const char *text, int64_t *value);
 

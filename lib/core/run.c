@@ -16,13 +16,11 @@ const char *run_kind_name(RunKind kind)
 
 bool run_kind_parse(const char *name, RunKind *kind)
 {
-    for (RunKind candidate = RUN_BASE; candidate <= RUN_BISECT; candidate++) {
-        if (text_equal(name, KIND_NAMES[candidate])) {
-            *kind = candidate;
-            return true;
-        }
-    }
-    return false;
+    size_t count = sizeof KIND_NAMES / sizeof *KIND_NAMES;
+    size_t position = text_position(name, KIND_NAMES, count);
+    if (position < count)
+        *kind = (RunKind)position;
+    return position < count;
 }
 
 const char *commit_abbreviate(Arena *arena, const char *commit)

@@ -18,13 +18,11 @@ const char *better_name(Better better)
 
 bool better_parse(const char *name, Better *better)
 {
-    for (Better candidate = BETTER_NONE; candidate <= BETTER_HIGHER; candidate++) {
-        if (text_equal(name, BETTER_NAMES[candidate])) {
-            *better = candidate;
-            return true;
-        }
-    }
-    return false;
+    size_t count = sizeof BETTER_NAMES / sizeof *BETTER_NAMES;
+    size_t position = text_position(name, BETTER_NAMES, count);
+    if (position < count)
+        *better = (Better)position;
+    return position < count;
 }
 
 static void write_escaped(Buffer *out, const char *text, const char *escaped)
@@ -111,6 +109,12 @@ bool series_parse_name(Arena *arena, const char *name, Series *series)
     }
     series->metric = take_field(arena, &name, "|");
     return *name == '\0';
+}
+
+bool series_equal(const Series *a, const Series *b)
+{
+    return text_equal(a->benchmark, b->benchmark) && text_equal(a->metric, b->metric) &&
+           text_equal(a->testbed, b->testbed) && pairs_equal(&a->params, &b->params);
 }
 
 char *series_label(Arena *arena, const Series *series)

@@ -29,16 +29,19 @@ typedef struct {
 } Series;
 
 /*
- * The canonical name: `testbed|benchmark|key=value,key=value|metric`, on one line. A backslash escapes '\'
- * and
- * '|', within params also ',' and '=', and stands in `\n` and `\r`. Stored series are keyed by a hash of this
- * text, so it can never change.
+ * The canonical name, on one line: `testbed|benchmark|key=value,key=value|metric`.
+ *
+ * A backslash escapes '\' and '|', and within params also ',' and '='. Line breaks are `\n` and `\r`.
+ * Stored series are keyed by a hash of this text, so it can never change.
  */
 void series_write_name(Buffer *out, const Series *series);
 char *series_name(Arena *arena, const Series *series);
 
 /* The reverse; leaves unit and direction unset. False if `name` is not a canonical name. */
 bool series_parse_name(Arena *arena, const char *name, Series *series);
+
+/* By identity, as comparing canonical names would, but without making them. */
+bool series_equal(const Series *a, const Series *b);
 
 /* For people: `gemm dtype=bf16 m=4096`. Not escaped for any medium. */
 char *series_label(Arena *arena, const Series *series);

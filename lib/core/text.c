@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "lib/core/buffer.h"
 
@@ -14,11 +15,7 @@ void strings_add(Arena *arena, Strings *strings, const char *text)
 
 bool strings_contain(const Strings *strings, const char *text)
 {
-    for (size_t i = 0; i < strings->count; i++) {
-        if (text_equal(strings->items[i], text))
-            return true;
-    }
-    return false;
+    return text_position(text, strings->items, strings->count) < strings->count;
 }
 
 char *strings_join(Arena *arena, const Strings *strings, const char *separator)
@@ -58,6 +55,14 @@ char *text_trim(Arena *arena, const char *text)
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         length--;
     return text_slice(arena, text, length);
+}
+
+char *text_lower(Arena *arena, const char *text)
+{
+    char *lower = text_slice(arena, text, strlen(text));
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return lower;
 }
 
 char *text_vformat(Arena *arena, const char *format, va_list arguments)
@@ -121,6 +126,31 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+bool text_has_word(const char *text, const char *words)
+{
+    while (*text) {
+        size_t length = 0;
+        while (isalnum((unsigned char)text[length]))
+            length++;
+        for (const char *word = words; length > 0 && *word;) {
+            size_t word_length = strcspn(word, " ");
+            if (word_length == length && strncasecmp(word, text, length) == 0)
+                return true;
+            word += word_length + (word[word_length] == ' ');
+        }
+        text += length > 0 ? length : 1;
+    }
+    return false;
+}
+
+size_t text_position(const char *text, const char *const *names, size_t count)
+{
+    size_t position = 0;
+    while (position < count && !text_equal(text, names[position]))
+        position++;
+    return position;
+}
+
 static bool is_continuation(char byte)
 {
     return ((unsigned char)byte & 0xC0) == 0x80;
@@ -171,7 +201,7 @@ size_t text_character_count(const char *text)
 {
     size_t count = 0;
     for (; *text; text++)
-        count += ((unsigned char)*text & 0xC0) != 0x80;
+        count += !is_continuation(*text);
     return count;
 }
 

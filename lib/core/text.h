@@ -28,6 +28,7 @@ Bytes text_bytes(const char *text);
 char *text_copy(Arena *arena, const char *text); /* NULL for NULL */
 char *text_slice(Arena *arena, const char *start, size_t length);
 char *text_trim(Arena *arena, const char *text);
+char *text_lower(Arena *arena, const char *text); /* its ASCII letters only */
 char *text_format(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *text_vformat(Arena *arena, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 
@@ -40,6 +41,12 @@ const char *text_or(const char *text, const char *fallback); /* the fallback whe
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* Whether the text holds one of the words, whole and in any case. `words` are separated by spaces. */
+bool text_has_word(const char *text, const char *words);
+
+/* The position of `text` among the names, or `count` if it is none of them. */
+size_t text_position(const char *text, const char *const *names, size_t count);
+
 /* The length of the UTF-8 character at `text`, or 0 if it is malformed or runs past `available` bytes. */
 size_t text_decode_utf8(const char *text, size_t available, uint32_t *code_point);
 bool text_is_utf8(const char *text, size_t length);
@@ -49,8 +56,7 @@ size_t text_character_count(const char *text);
 /* The longest length up to `limit` that does not end inside a character. */
 size_t text_fit(const char *text, size_t limit);
 
-/* Replaces control characters, direction overrides and malformed bytes with '?', so none can drive a
- * terminal. */
+/* Replaces control characters, direction overrides and malformed bytes with '?', to protect terminals. */
 void text_make_printable(char *text);
 char *text_printable(Arena *arena, const char *text);
 

@@ -133,8 +133,7 @@ static bool parse_iso(const char *text, Timestamp *time)
     return accept_moment(local + fraction - (Timestamp)minutes_east * 60 * TIMESTAMP_SECOND, time);
 }
 
-/* Seconds from 1973 to 5138, or milliseconds over the same years. Smaller numbers, like 20240131, are not
- * epochs. */
+/* Seconds or milliseconds, from 1973 to 5138. Smaller numbers, like 20240131, are not epochs. */
 static bool parse_epoch(const char *text, Timestamp *time)
 {
     double count;

@@ -11,8 +11,7 @@ typedef struct {
     double divisor;
 } Quantity;
 
-/* Case matters in symbols: "Mb" is not "MB", nor "mW" "MW". In the words, which are lower case, it does not.
- */
+/* Case matters in symbols ("Mb" is not "MB", nor "mW" "MW"), but not in words, which are lower case here. */
 static const Quantity QUANTITIES[] = {
     {"s S sec secs second seconds", "s", 1, 1},
     {"ms MS Ms msec msecs millis millisecond milliseconds", "s", 1, 1e3},
@@ -50,10 +49,11 @@ static const Quantity QUANTITIES[] = {
     {"frame frames", "frame", 1, 1},
 };
 
-/* Rates that are written as one word. */
+/* Rates that are written as one word. A capital B is bytes; "Gbps" and "gbps" may be bits. */
 static const char *const RATE_WORDS[][2] = {
-    {"Bps", "B/s"},     {"kBps KBps", "kB/s"}, {"MBps", "MB/s"},     {"GBps", "GB/s"},
-    {"fps", "frame/s"}, {"qps", "query/s"},    {"rps", "request/s"}, {"iops", "op/s"},
+    {"Bps BPS", "B/s"},    {"kBps KBps KBPS", "kB/s"}, {"MBps MBPS", "MB/s"},
+    {"GBps GBPS", "GB/s"}, {"TBps TBPS", "TB/s"},      {"fps", "frame/s"},
+    {"qps", "query/s"},    {"rps", "request/s"},       {"iops", "op/s"},
 };
 
 enum {

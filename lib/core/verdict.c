@@ -27,13 +27,11 @@ const char *outcome_name(Outcome outcome)
 
 bool outcome_parse(const char *name, Outcome *outcome)
 {
-    for (Outcome candidate = OUTCOME_SKIPPED; candidate <= OUTCOME_PASS; candidate++) {
-        if (text_equal(name, OUTCOME_NAMES[candidate])) {
-            *outcome = candidate;
-            return true;
-        }
-    }
-    return false;
+    size_t count = sizeof OUTCOME_NAMES / sizeof *OUTCOME_NAMES;
+    size_t position = text_position(name, OUTCOME_NAMES, count);
+    if (position < count)
+        *outcome = (Outcome)position;
+    return position < count;
 }
 
 const char *series_status_name(SeriesStatus status)
@@ -43,13 +41,11 @@ const char *series_status_name(SeriesStatus status)
 
 bool series_status_parse(const char *name, SeriesStatus *status)
 {
-    for (SeriesStatus candidate = STATUS_REGRESSED; candidate <= STATUS_IGNORED; candidate++) {
-        if (text_equal(name, STATUS_NAMES[candidate])) {
-            *status = candidate;
-            return true;
-        }
-    }
-    return false;
+    size_t count = sizeof STATUS_NAMES / sizeof *STATUS_NAMES;
+    size_t position = text_position(name, STATUS_NAMES, count);
+    if (position < count)
+        *status = (SeriesStatus)position;
+    return position < count;
 }
 
 SeriesVerdict series_verdict_new(const Series *series, SeriesStatus status)

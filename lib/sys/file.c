@@ -94,8 +94,7 @@ bool file_append(const char *path, Bytes content, Error *error)
     return write_in_place(path, O_APPEND, content, error);
 }
 
-/* A rename is durable only once its folder is. Some file systems cannot sync one, which is no reason to fail.
- */
+/* A rename is durable only once its folder is. Some file systems cannot sync one, which is no failure. */
 static void sync_folder_of(Arena *arena, const char *path)
 {
     int folder = open(dirname(text_copy(arena, path)), O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -7,8 +7,7 @@
 /* The whole file, NUL-terminated, up to LIMIT_FILE_BYTES. "-" is standard input. */
 bool file_read(Arena *arena, const char *path, Bytes *content, Error *error);
 
-/* Replaces the file at once and durably: a crash leaves the old content or the new. Devices are written in
- * place. */
+/* Replaces the file durably: a crash leaves the old content or the new. Devices are written in place. */
 bool file_write(Arena *arena, const char *path, Bytes content, Error *error);
 bool file_append(const char *path, Bytes content, Error *error);
 

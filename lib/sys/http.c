@@ -28,13 +28,6 @@ static void start_curl(void)
     curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
-static char *to_lower(char *text)
-{
-    for (char *at = text; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return text;
-}
-
 static void read_reply(Arena *arena, CURL *curl, HttpReply *reply)
 {
     long status = 0;
@@ -49,7 +42,7 @@ static void read_reply(Arena *arena, CURL *curl, HttpReply *reply)
 
     struct curl_header *header = NULL;
     while ((header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header))) {
-        const char *name = to_lower(text_copy(arena, header->name));
+        const char *name = text_lower(arena, header->name);
         const char *earlier = pairs_get(&reply->headers, name);
         pairs_set(arena, &reply->headers, name,
                   text_format(arena, "%s%s%s", earlier ? earlier : "", earlier ? ", " : "", header->value));
@@ -206,8 +199,9 @@ const char *http_origin(Arena *arena, const char *url)
     const char *scheme = url ? url_part(arena, url, NULL, CURLUPART_SCHEME) : NULL;
     if (!text_equal(scheme, "http") && !text_equal(scheme, "https"))
         return NULL;
-    return to_lower(text_format(arena, "%s://%s:%s", scheme, url_part(arena, url, NULL, CURLUPART_HOST),
-                                url_part(arena, url, NULL, CURLUPART_PORT)));
+    return text_lower(arena,
+                      text_format(arena, "%s://%s:%s", scheme, url_part(arena, url, NULL, CURLUPART_HOST),
+                                  url_part(arena, url, NULL, CURLUPART_PORT)));
 }
 
 const char *http_next_page(Arena *arena, const char *url, const HttpReply *reply)

@@ -42,8 +42,7 @@ struct HttpReply {
 
 /*
  * True when a whole reply came, whatever its status. Otherwise the error is ERROR_UNAVAILABLE if the same
- * request may work later, ERROR_LIMIT for too large a reply, and ERROR_USAGE for a bad URL, header or
- * certificate.
+ * request may work later, ERROR_LIMIT for a huge reply, or ERROR_USAGE for a bad URL, header or certificate.
  */
 bool http_send(Arena *arena, const HttpRequest *request, HttpReply *reply, Error *error);
 

@@ -20,6 +20,15 @@ static void nothing_printable_can_drive_a_terminal(void **state)
     assert_string_equal(text_printable(*state, "a\x1b[2Jb\n\xC2\x9B\xFF µ"), "a?[2Jb??? µ");
 }
 
+static void a_word_is_found_only_whole(void **state)
+{
+    (void)state;
+    assert_true(text_has_word("Train_LOSS/step", "acc loss"));
+    assert_false(text_has_word("lossless", "loss"));
+    assert_false(text_has_word("los", "loss"));
+    assert_false(text_has_word("", "loss"));
+}
+
 static void text_is_cut_between_characters(void **state)
 {
     (void)state;
@@ -60,6 +69,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(malformed_utf8_is_recognised),
         arena_test(nothing_printable_can_drive_a_terminal),
+        cmocka_unit_test(a_word_is_found_only_whole),
         cmocka_unit_test(text_is_cut_between_characters),
         arena_test(splitting_leaves_out_empty_pieces),
         cmocka_unit_test(only_near_misses_are_suggested),
