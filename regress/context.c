@@ -82,6 +82,17 @@ static bool spans_testbeds(const Runs *runs)
     return false;
 }
 
+void context_note_differences(Arena *arena, const Run *before, const Run *after, const char *suffix,
+                              Notes *notes)
+{
+    for (size_t i = 0; i < sizeof WATCHED / sizeof *WATCHED; i++) {
+        const char *from = pairs_get(&before->context, WATCHED[i].key);
+        const char *to = pairs_get(&after->context, WATCHED[i].key);
+        if (from && to && !text_equal(from, to))
+            notes_add(arena, notes, "%s changed from %s to %s%s", WATCHED[i].words, from, to, suffix);
+    }
+}
+
 void context_note_changes(Arena *arena, const Evidence *evidence, Notes *notes)
 {
     const bool names_testbed = spans_testbeds(&evidence->candidate);
@@ -91,11 +102,6 @@ void context_note_changes(Arena *arena, const Evidence *evidence, Notes *notes)
         if (!base || run->origin.kind == RUN_PAIRED || run->result_count == 0)
             continue;
         const char *where = names_testbed ? text_format(arena, " on %s", context_testbed(run)) : "";
-        for (size_t k = 0; k < sizeof WATCHED / sizeof *WATCHED; k++) {
-            const char *before = pairs_get(&base->context, WATCHED[k].key);
-            const char *now = pairs_get(&run->context, WATCHED[k].key);
-            if (before && now && !text_equal(before, now))
-                notes_add(arena, notes, "%s changed from %s to %s%s", WATCHED[k].words, before, now, where);
-        }
+        context_note_differences(arena, base, run, where, notes);
     }
 }

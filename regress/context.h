@@ -11,7 +11,11 @@ const char *context_disturbance(Arena *arena, const Run *run, const Result *resu
 /* The machine that measured, or NULL if it is unknown. */
 const char *context_runner(const Run *run);
 
-/* Notes each driver, image, clock and power limit that differs from the last base run's. */
+/* Notes each driver, image, clock and power limit that differs between two runs, with `suffix` after it. */
+void context_note_differences(Arena *arena, const Run *before, const Run *after, const char *suffix,
+                              Notes *notes);
+
+/* The same for each of the candidate's runs, against the last base run. */
 void context_note_changes(Arena *arena, const Evidence *evidence, Notes *notes);
 
 /* The testbed of a run's first result, or NULL. */

@@ -191,7 +191,7 @@ static bool is_notably_worse(const Trial *trial)
     return true;
 }
 
-/* A series far from its level passes only because the base was there lately, or because of the machine. */
+/* A series far from its level passes because the base was there lately, by the machine, or by its noise. */
 static const char *explain_notable(const Trial *trial)
 {
     Arena *arena = trial->arena;

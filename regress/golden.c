@@ -1,7 +1,7 @@
 #include "regress/golden.h"
 
-#include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 #include "regress/curve.h"
 #include "regress/streak.h"
@@ -50,9 +50,9 @@ static Series without_testbed(const Series *series)
 /* So that "num zeros" is "num-zeros". */
 static const char *fold_metric(Arena *arena, const char *metric)
 {
-    char *folded = text_copy(arena, metric);
-    for (char *at = folded; *at; at++)
-        *at = *at == '-' || *at == '_' ? ' ' : (char)tolower((unsigned char)*at);
+    char *folded = text_lower(arena, metric);
+    for (char *mark = folded; (mark = strpbrk(mark, "-_")) != NULL;)
+        *mark = ' ';
     return folded;
 }
 
@@ -115,8 +115,7 @@ static bool is_time_curve(const Result *result)
     return result->steps && text_equal(result->series.unit, "s");
 }
 
-/* Every harness has its own name for the time of a step. If each side has one left over, they are the same.
- */
+/* Every harness has its own name for the time of a step. If each side has one left over, they match. */
 static void match_lone_timings(const Run *golden, const Tracks *tracks, size_t *matches, bool *is_matched)
 {
     size_t goldens = 0;
@@ -157,8 +156,7 @@ static void settle_track(Arena *arena, const Policy *policy, Track *track, const
         return;
     }
 
-    /* Rules are mostly written with the golden file's names, so its tolerance counts if the run's name has
-     * none. */
+    /* Rules mostly use the golden file's names, so its tolerance counts if the run's name has none. */
     Series renamed = track->series;
     renamed.metric = golden->series.metric;
     const SeriesPolicy by_golden_name = policy_for_series(policy, &renamed);

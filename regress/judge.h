@@ -37,8 +37,7 @@ typedef struct {
 
     /*
      * Every run of the commit, in the order in which they came: all testbeds, suites, shards and reruns. A
-     * rerun may hold only some series. Runs of kind RUN_PAIRED measure the base; every other kind counts as
-     * the PR.
+     * rerun may hold only some series. RUN_PAIRED runs measure the base; every other kind counts as the PR.
      */
     Runs candidate;
 

@@ -157,12 +157,6 @@ static void rank_opinions(Opinion *opinions, size_t count)
     }
 }
 
-static double clamp(double value, double low, double high)
-{
-    value = value > low ? value : low;
-    return value < high ? value : high;
-}
-
 /* The close reading is the weighted mean of the middle half of the peers' opinions. */
 static void read_shares(MachineSeries *series, const Peers *peers, size_t run)
 {
@@ -188,8 +182,8 @@ static void read_shares(MachineSeries *series, const Peers *peers, size_t run)
     double sorted[PEERS] = {0};
     double sum = 0;
     for (const Opinion *opinion = opinions; opinion < opinions + count; opinion++) {
-        const double from = clamp(opinion->weight_below, low, high);
-        const double to = clamp(opinion->weight_below + opinion->weight, low, high);
+        const double from = quantile_clamp(opinion->weight_below, low, high);
+        const double to = quantile_clamp(opinion->weight_below + opinion->weight, low, high);
         sum += (to - from) * opinion->share;
         sorted[opinion->rank] = opinion->share;
     }

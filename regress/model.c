@@ -11,8 +11,7 @@ enum {
     MACHINE_PASSES = 2
 };
 
-/* Peers chosen on few points explain less of the next run than of those: this much of the noise, over their
- * number. */
+/* Peers chosen on n points explain less of the next run than of those: by this much of the noise, over n. */
 static const double OVERFIT = 4;
 
 static const size_t NO_ROW = SIZE_MAX;

@@ -25,8 +25,7 @@ static const double FEW_POINTS = 20; /* the variance is doubled at this many poi
 static const double NOISE_BETWEEN_RUNS = 0.01;
 static const double NOISE_UNKNOWN = 0.03;
 
-/* A recent point excuses a slowdown only up to this many times the second worst spike: a lone one does not.
- */
+/* A recent point excuses a slowdown only up to this many times the second worst spike, so not a lone one. */
 static const double LONE_SPIKE = 2;
 
 /* The end of the axis, which keeps sums finite. On a logarithmic one, zero and negative values go there. */

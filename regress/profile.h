@@ -19,9 +19,8 @@ double axis_position(const Axis *axis, double value);
 double axis_value(const Axis *axis, double position);
 
 typedef struct {
-    double level; /* where the series is now */
-    double
-        worst_recent; /* a run is suspect only beyond this, so that main's own steps are not blamed on it */
+    double level;        /* where the series is now */
+    double worst_recent; /* only a run beyond this is suspect, so main's steps are not blamed on it */
     double best_recent;
     double noise; /* a standard deviation, widened to cover the upper tail */
     double doubt; /* the noise as the thresholds use it: wider when it rests on few points */

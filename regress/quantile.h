@@ -14,3 +14,10 @@ double quantile_of(const double *values, size_t count, double share);
  * so a step leaves small residuals and a spike a large one. Needs two values or more.
  */
 void quantile_residuals(const double *values, size_t count, double *residuals);
+
+/* The median of the three. Inline and without fmin(), whose care for NaN would cost a call in hot loops. */
+static inline double quantile_clamp(double value, double low, double high)
+{
+    const double raised = value > low ? value : low;
+    return raised < high ? raised : high;
+}

@@ -3,8 +3,7 @@
 
 #include "regress/model.h"
 
-/* Whether `value` is further from `reference` than the share and the absolute amount, which may be NaN,
- * allow. */
+/* Whether `value` is further from `reference` than the share and the amount allow. Either may be NaN. */
 bool rules_exceed(const Track *track, double reference, double value, double share, double absolute);
 
 /* "5%", "0.2" or "5% plus 0.2": the share, and the absolute tolerance of the track. */

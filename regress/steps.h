@@ -1,6 +1,5 @@
 /*
- * Where one series' history shifted. Pure, and linear in the number of values. docs/changes.md has the
- * method.
+ * Where one series' history shifted. Pure, and linear in the number of values; see docs/changes.md.
  *
  * A step moves the level by 1% or more, or by any amount where the values repeat exactly. Spikes, steady
  * slopes and the values' unit make no difference.
@@ -10,15 +9,13 @@
 #include "lib/core/arena.h"
 
 enum {
-    /* The fewest values that make a level. Steps are at least this far from each other and from either end.
-     */
+    /* The fewest values that make a level. Steps are at least this far from each other and the ends. */
     STEPS_SHORTEST_LEVEL = 4
 };
 
 typedef struct {
-    size_t index; /* of the first value at the new level */
-    double
-        before; /* the levels on either side, in the values' unit: medians of the values next to the step */
+    size_t index;  /* of the first value at the new level */
+    double before; /* the levels, in the values' unit: medians of the values next to the step */
     double after;
 } Step;
 
@@ -27,6 +24,5 @@ typedef struct {
     size_t count;
 } Steps;
 
-/* `values` are finite and oldest first. Scratch memory is freed before it returns; only the steps are in
- * `arena`. */
+/* `values` are finite and oldest first. Only the steps are left in `arena`, and no scratch memory. */
 Steps steps_find(Arena *arena, const double *values, size_t count);

@@ -15,18 +15,17 @@ static const double PROMINENT = 12;
 /* The G statistic that sorting points by side must reach. Chance does it once in 20 million tries. */
 static const double SEPARATED = 30;
 
-/* Short levels cannot reach that, and need this share of their best: none of four or five points may stray.
- */
+/* Short levels cannot reach that, and need this share of their best: none of four or five points strays. */
 static const double NEARLY_PERFECT = 0.8;
 
 /* Machines shift by less than this on their own. */
 static const double SMALLEST_CHANGE = 0.01;
 
-Levels steps_levels(const double *values, Split split)
+StepLevels steps_levels(const double *values, Split split)
 {
     const Split near = steps_narrow(split, STEPS_NEAR);
-    return (Levels){quantile_of(values + near.first, near.at - near.first, 0.5),
-                    quantile_of(values + near.at, near.end - near.at, 0.5)};
+    return (StepLevels){quantile_of(values + near.first, near.at - near.first, 0.5),
+                        quantile_of(values + near.at, near.end - near.at, 0.5)};
 }
 
 static double surrounding_variance(const Signal *signal, size_t at)
@@ -97,7 +96,7 @@ static double strength_in_window(const Signal *signal, Split window, double surr
     return strength >= 1 && slope_gain(signal, window) > gain ? refuted(strength) : strength;
 }
 
-static bool large_enough(const Signal *signal, size_t at, Levels levels)
+static bool large_enough(const Signal *signal, size_t at, StepLevels levels)
 {
     const double shift = fabs(levels.after - levels.before);
     const double whole = signal->logarithmic ? 1 : fmax(fabs(levels.before), fabs(levels.after));
@@ -135,7 +134,7 @@ static size_t without_lone_spike(size_t above, size_t count, size_t new_count)
  * Whether the side of the split tells which level a point is nearer to. This counts points and assumes
  * nothing of the noise, so it refutes a few slow runs in a row in a series that often has slow runs.
  */
-static bool separated(const Signal *signal, Split split, Levels levels)
+static bool separated(const Signal *signal, Split split, StepLevels levels)
 {
     const Split far = steps_narrow(split, STEPS_FAR);
     const double halfway = (levels.before + levels.after) / 2;
@@ -164,7 +163,7 @@ double steps_strength(const Signal *signal, Split split)
     if (strength < 1)
         return strength;
 
-    const Levels levels = steps_levels(signal->scaled, split);
+    const StepLevels levels = steps_levels(signal->scaled, split);
     const bool stands = large_enough(signal, split.at, levels) && separated(signal, split, levels);
     return stands ? strength : refuted(strength);
 }
@@ -172,7 +171,7 @@ double steps_strength(const Signal *signal, Split split)
 /* By absolute error, under which a spike has no more say than any other point. */
 size_t steps_place(const Signal *signal, Split split)
 {
-    const Levels levels = steps_levels(signal->scaled, split);
+    const StepLevels levels = steps_levels(signal->scaled, split);
     if (levels.before == levels.after)
         return split.at;
 

@@ -14,10 +14,10 @@ enum {
 typedef struct {
     double before;
     double after;
-} Levels;
+} StepLevels;
 
 /* The medians next to the split, of the signal's scaled values or of the original ones. */
-Levels steps_levels(const double *values, Split split);
+StepLevels steps_levels(const double *values, Split split);
 
 /* 1 or more for a step. Below that, the lower, the less like one. */
 double steps_strength(const Signal *signal, Split split);

@@ -22,12 +22,6 @@ static const double RESOLUTION = 0x1p-32;
 /* In typical magnitudes. Keeps squares finite. */
 static const double LARGEST = 1e12;
 
-static double clamp(double value, double low, double high)
-{
-    const double raised = value > low ? value : low;
-    return raised < high ? raised : high;
-}
-
 /* Where a window of `size` starts, if it is centred on `middle` as far as [0, count) allows. */
 static size_t window_start(size_t middle, size_t size, size_t count)
 {
@@ -60,8 +54,8 @@ static void remove_unit(Arena *arena, Signal *signal, const double *values)
     const double origin = signal->logarithmic ? log(values[0]) : 0;
     const double unit = signal->logarithmic ? 1 : typical_magnitude(arena, values, signal->count);
     for (size_t i = 0; i < signal->count; i++) {
-        const double scaled =
-            signal->logarithmic ? log(values[i]) - origin : clamp(values[i] / unit, -LARGEST, LARGEST);
+        const double scaled = signal->logarithmic ? log(values[i]) - origin
+                                                  : quantile_clamp(values[i] / unit, -LARGEST, LARGEST);
         signal->scaled[i] = rint(scaled / RESOLUTION) * RESOLUTION;
     }
 }
@@ -97,7 +91,7 @@ static double median_of_five(const double values[NEIGHBOURS])
 {
     const double a = larger(smaller(values[0], values[1]), smaller(values[2], values[3]));
     const double b = smaller(larger(values[0], values[1]), larger(values[2], values[3]));
-    return clamp(values[4], smaller(a, b), larger(a, b));
+    return quantile_clamp(values[4], smaller(a, b), larger(a, b));
 }
 
 /* A running median follows a step exactly, and ignores up to two stray points in a row. */
@@ -106,7 +100,7 @@ static void clip_spikes(Signal *signal)
     for (size_t i = 0; i < signal->count; i++) {
         const double median = median_of_five(signal->scaled + window_start(i, NEIGHBOURS, signal->count));
         const double margin = CLIP * signal->noise[i];
-        signal->clipped[i] = clamp(signal->scaled[i], median - margin, median + margin);
+        signal->clipped[i] = quantile_clamp(signal->scaled[i], median - margin, median + margin);
         signal->sums[i + 1] = signal->sums[i] + signal->clipped[i];
     }
 }

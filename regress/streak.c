@@ -39,10 +39,10 @@ Streak streak_decide(const Track *track, const Look *looks, int max_runs, bool i
         streak.count++;
         const bool was_cleared = streak.first > 0 && !is_fixed_rule;
         const bool is_disturbed = track->runs[i].disturbance && track_is_speed(track);
-        if (streak.count >= needed && !is_mostly_relative(looks + i + 1 - needed, needed))
+        const bool is_long_enough =
+            streak.count >= needed && !is_mostly_relative(looks + i + 1 - needed, needed);
+        if (is_long_enough || (looks[i].is_decisive && !was_cleared && !is_disturbed))
             is_confirmed = true;
-        else if (looks[i].is_decisive && !was_cleared && !is_disturbed)
-            is_confirmed = streak.is_decisive = true;
         if (is_confirmed && !blames_runner(track, looks, &streak)) {
             while (streak.first + streak.count < track->run_count &&
                    looks[streak.first + streak.count].is_bad)

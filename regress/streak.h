@@ -19,7 +19,6 @@ typedef struct {
     SeriesStatus status; /* regressed, suspect or unchanged */
     size_t first;        /* the bad runs in a row that it rests on */
     size_t count;
-    bool is_decisive;
     bool blames_runner; /* suspect, because one runner was slow at everything */
 } Streak;
 

@@ -120,11 +120,11 @@ static Bisection read_bisection(const Hunt *hunt)
     bisection.is_unbuildable = is_unbuildable;
 
     Strings commits = alert_text_strings(arena, json_member(hunt->state, "commits"));
-    Measurement *measurements = arena_array(arena, commits.count, sizeof *measurements);
+    BisectionValue *measurements = arena_array(arena, commits.count, sizeof *measurements);
     for (size_t i = 0, place; i < commits.count; i++) {
         double value = cJSON_GetNumberValue(cJSON_GetArrayItem(json_member(hunt->state, "values"), (int)i));
         if (name_index_find(&hunt->places, commits.items[i], &place))
-            measurements[bisection.measurement_count++] = (Measurement){place, value};
+            measurements[bisection.measurement_count++] = (BisectionValue){place, value};
     }
     bisection.measurements = measurements;
     return bisection;

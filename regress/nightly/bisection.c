@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* With these two, each side of the answer is measured at least twice, so that one spike cannot name a commit.
- */
+/* With these, each side of the answer is measured at least twice, so that one spike cannot name a commit. */
 static const double CERTAINTY = 0.999;
 static const double STRONGEST_ODDS = 100;
 

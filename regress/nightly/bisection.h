@@ -15,12 +15,12 @@
 typedef struct {
     size_t commit; /* its place in the range */
     double value;
-} Measurement;
+} BisectionValue;
 
 typedef struct {
     size_t commit_count; /* oldest first; the first is believed good, and the last bad */
     const bool *is_unbuildable;
-    const Measurement *measurements;
+    const BisectionValue *measurements;
     size_t measurement_count;
     double good; /* the two levels, and the noise around them */
     double bad;
@@ -28,9 +28,8 @@ typedef struct {
 } Bisection;
 
 typedef enum {
-    BISECTION_MEASURE, /* `first` is the commit to measure next */
-    BISECTION_FOUND,   /* the first bad commit is one of `first` to `last`, which differ only past unbuildable
-                          ones */
+    BISECTION_MEASURE,    /* `first` is the commit to measure next */
+    BISECTION_FOUND,      /* it is one of `first` to `last`, which differ past unbuildable commits */
     BISECTION_ALWAYS_BAD, /* even the commit that was believed good is bad here */
     BISECTION_NEVER_BAD,  /* even the one that was believed bad is good here */
 } BisectionOutcome;

@@ -3,8 +3,7 @@
 
 #include "regress/nightly/survey.h"
 
-/* Every one of this many newest values must be over the limit. By then a sudden step has been found as one.
- */
+/* This many newest values must all be over the limit. By then a sudden step has been found as one. */
 enum {
     DRIFT_POINTS = 8
 };
@@ -17,8 +16,7 @@ static bool is_better(const Trace *trace, double value, double than)
     return trace->series.better == BETTER_HIGHER ? value > than : value < than;
 }
 
-/* A step that was worth an alert moves the level by its size. A gain sets a new level, which is then
- * defended. */
+/* A step that was worth an alert moves the level by its size. A gain sets a new level to defend. */
 static double follow_steps(const Survey *survey, const Trace *trace, double level)
 {
     size_t age;
@@ -43,8 +41,7 @@ static double follow_steps(const Survey *survey, const Trace *trace, double leve
     return level;
 }
 
-/* The reference, moved by what is accounted for. NaN while an alert is open on the series: that one tells of
- * it. */
+/* The reference, moved by what is accounted for. NaN while an open alert already tells of the series. */
 static double expected_level(const Survey *survey, size_t trace, double level)
 {
     for (const Mention *known = survey->mentions[trace]; known; known = known->next) {

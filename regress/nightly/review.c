@@ -17,8 +17,7 @@ static size_t last_of_alert(const Survey *survey, const Trace *trace, const Aler
     return first_newer > 0 ? first_newer - 1 : 0;
 }
 
-/* A benchmark that was removed keeps its last values for ever. It shows by others of the alert going on
- * without it. */
+/* A removed benchmark keeps its last values for ever. It shows by others of the alert going on without it. */
 static bool is_retired(const Survey *survey, const Alert *alert, const Trace *trace)
 {
     enum {
@@ -52,8 +51,7 @@ static bool has_recovered(const Survey *survey, const Alert *alert)
     return true;
 }
 
-/* A few good nights, or runs that were withdrawn and restored: the series is at the bad level, with no step
- * since. */
+/* After a few good nights, or runs withdrawn and restored: at the bad level again, with no step since. */
 static bool has_relapsed(const Survey *survey, const Alert *alert)
 {
     for (const AlertSeries *series = alert->series; series < alert->series + alert->series_count; series++) {

@@ -34,6 +34,5 @@ typedef struct {
     Timestamp silent_after; /* a span; 0 to go by each testbed's own rhythm */
 } Review;
 
-/* `alerts` holds the branch's alerts so far, and is brought up to date. Doing it twice changes nothing more.
- */
+/* Brings the branch's `alerts` up to date. Doing it twice changes nothing more. */
 void review_alerts(Arena *arena, const Review *review, Alerts *alerts);

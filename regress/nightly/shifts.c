@@ -1,9 +1,8 @@
-/* Steps to a worse level become alerts: one for all the series that stepped at one commit, and each step
- * once. */
+/* Steps to a worse level become alerts, each once: one for all the series that stepped at one commit. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/core/context.h"
+#include "regress/context.h"
 #include "regress/nightly/survey.h"
 
 /* As values arrive, or in a noisier series, the same step may be placed this many of them away. */
@@ -140,20 +139,13 @@ static bool can_join(const Survey *survey, const Shift *shift, AlertState state,
 
 static void note_context(Arena *arena, Alert *alert, const Run *before, const Run *after)
 {
-    static const char *const keys[] = {CONTEXT_DRIVER, CONTEXT_IMAGE, CONTEXT_CLOCK, CONTEXT_POWER_LIMIT};
     if (text_equal(before->origin.commit, after->origin.commit))
         notes_add(arena, &alert->notes,
                   "it moved between two runs of one commit, so the cause is not in the code");
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
-        const char *old = pairs_get(&before->context, keys[i]);
-        const char *new = pairs_get(&after->context, keys[i]);
-        if (old && new && !text_equal(old, new))
-            notes_add(arena, &alert->notes, "%s changed from %s to %s", keys[i], old, new);
-    }
+    context_note_differences(arena, before, after, "", &alert->notes);
 }
 
-/* What was accepted on a PR is kept as an alert that is born accepted, so that it does not come back as
- * drift. */
+/* What was accepted on a PR becomes an alert that is born accepted, so that it does not return as drift. */
 static void place(Survey *survey, const Shift *shift)
 {
     const Timeline *timeline = survey->review->timeline;

@@ -1,8 +1,7 @@
 /*
  * Measures the CPU time of steps_find() alone, which reading a file would hide. After a release build:
  *
- *     cc -O2 -I. tests/bench/changes_speed.c build/regress/libbenchgate_regress.a \
- *         build/lib/core/libbenchgate_core.a -lm -o build/changes_speed && build/changes_speed
+ *     cmake --build build --target changes_speed && build/changes_speed
  */
 #include <math.h>
 #include <stdint.h>

@@ -31,12 +31,12 @@ static int search_many(Arena *arena, double noise, size_t *total)
     int right = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         size_t culprit = 1 + (size_t)trial % (COMMITS - 1);
-        Measurement measurements[MOST_MEASUREMENTS];
+        BisectionValue measurements[MOST_MEASUREMENTS];
         Bisection bisection = {COMMITS, all_build, measurements, 0, 10, 11, noise};
         BisectionStep step = bisection_next(arena, &bisection);
         while (step.outcome == BISECTION_MEASURE && bisection.measurement_count < MOST_MEASUREMENTS) {
             double value = draw(&seed, step.first >= culprit ? 11 : 10, noise);
-            measurements[bisection.measurement_count++] = (Measurement){step.first, value};
+            measurements[bisection.measurement_count++] = (BisectionValue){step.first, value};
             step = bisection_next(arena, &bisection);
         }
         right += step.outcome == BISECTION_FOUND && step.first == culprit && step.last == culprit;
@@ -58,7 +58,7 @@ static void spikes_and_noise_rarely_mislead_and_noise_costs_more_measurements(vo
 static void commits_that_do_not_build_widen_the_answer(void **state)
 {
     const bool is_unbuildable[] = {false, false, true, true, false};
-    const Measurement measurements[] = {{1, 10}, {1, 10}, {4, 11}, {4, 11}};
+    const BisectionValue measurements[] = {{1, 10}, {1, 10}, {4, 11}, {4, 11}};
     BisectionStep step = bisection_next(*state, &(Bisection){5, is_unbuildable, measurements, 4, 10, 11, 0});
     assert_int_equal(step.outcome, BISECTION_FOUND);
     assert_int_equal(step.first, 2);
@@ -68,7 +68,7 @@ static void commits_that_do_not_build_widen_the_answer(void **state)
 static void a_machine_that_is_slow_throughout_blames_no_commit(void **state)
 {
     const bool all_build[3] = {false};
-    const Measurement measurements[] = {{1, 11}, {0, 11}, {0, 11}};
+    const BisectionValue measurements[] = {{1, 11}, {0, 11}, {0, 11}};
     BisectionStep step = bisection_next(*state, &(Bisection){3, all_build, measurements, 3, 10, 11, 0.1});
     assert_int_equal(step.outcome, BISECTION_ALWAYS_BAD);
 }
