@@ -35,6 +35,7 @@ static void a_verdict_reads_back_whole(void **state)
         "defaults",
         12,
         34,
+        NULL,
     };
     Buffer first = buffer_new(*state);
     report_json(&first, &verdict);
