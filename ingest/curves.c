@@ -119,7 +119,7 @@ static bool steady_value(Source *source, const Curve *curve, Steady steady, doub
 
 static bool counts_progress(const char *name)
 {
-    return metric_has_word(
+    return text_has_word(
         name, "step steps epoch epochs consumed batch seqlen world timestamp eta remaining elapsed");
 }
 

@@ -1,5 +1,4 @@
-/* The metrics of a training run, gathered step by step. Each is stored whole, with one value that stands for
- * it. */
+/* A training run's metrics, gathered step by step. Each is stored whole, with one value to stand for it. */
 #pragma once
 
 #include "ingest/metric_name.h"

@@ -20,8 +20,7 @@ static const char *group_for(const Pair *field)
     return strchr(field->value, '-') ? "(?<time>\\d{4}-\\d\\d-\\d\\d)" : "(?<time>\\d{8})";
 }
 
-/* The first date and the first hash. Only separators are copied from the path, so the pattern is safe to
- * paste. */
+/* The first date and hash. Only separators are copied from the path, so the pattern is safe to paste. */
 static Fields find_fields(Arena *arena, const char *path)
 {
     Fields fields = {.pattern = ""};

@@ -1,5 +1,4 @@
-/* Tells when two paths look like two nights of an archive, such as 2025-03-13_5b1d0aa/ and
- * 2025-03-14_77e2f01/. */
+/* Tells when two paths look like nights of an archive: 2025-03-13_5b1d0aa/ and 2025-03-14_77e2f01/. */
 #pragma once
 
 #include "lib/core/text.h"

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "ingest/metric_name.h"
 #include "ingest/names.h"
 #include "lib/core/number.h"
 
@@ -28,7 +27,7 @@ static Pairs extended(Arena *arena, const Pair *items, size_t count, const Pairs
     Pair *all = arena_array(arena, count + extension->count, sizeof *all);
     for (size_t i = 0; i < count + extension->count; i++) {
         all[i] = i < count ? items[i] : extension->items[i - count];
-        all[i].key = names_lower(arena, all[i].key);
+        all[i].key = text_lower(arena, all[i].key);
     }
     return pairs_from(arena, all, count + extension->count);
 }
@@ -62,9 +61,9 @@ const char *efficiency_find_accelerator(Arena *arena, const ReadRule *rule, cons
     const char *found = NULL;
     for (size_t i = 0; text && i < peaks.count; i++) {
         const char *name = text_slice(arena, peaks.items[i].key, strcspn(peaks.items[i].key, "/"));
-        if (text_equal(name, names_lower(arena, text)))
+        if (text_equal(name, text_lower(arena, text)))
             return name;
-        found = metric_has_word(text, name) ? name : found;
+        found = text_has_word(text, name) ? name : found;
     }
     return found;
 }
@@ -105,7 +104,7 @@ static bool peak_tflops(Source *source, const Pairs *setup, double *peak, Error 
     Pairs peaks = all_peaks(arena, &source->rule);
     const char *known = text_or(efficiency_find_accelerator(arena, &source->rule, accelerator), accelerator);
     const char *precision = text_or(pairs_get(setup, "precision"), "bf16");
-    const char *text = pairs_get(&peaks, names_lower(arena, text_format(arena, "%s/%s", known, precision)));
+    const char *text = pairs_get(&peaks, text_lower(arena, text_format(arena, "%s/%s", known, precision)));
     if (text && number_parse(text, peak))
         return true;
     error_set(error, ERROR_INPUT, "the peak of '%.100s' in %.20s is unknown", accelerator, precision);

@@ -1,5 +1,41 @@
 #include "ingest/format.h"
 
+extern const Format FORMAT_BENCHER;
+extern const Format FORMAT_DLLOGGER;
+extern const Format FORMAT_FT_GEMM;
+extern const Format FORMAT_FT_LOG;
+extern const Format FORMAT_GAB_CUSTOM;
+extern const Format FORMAT_GAB_DATA;
+extern const Format FORMAT_GAB_DATA_JSON;
+extern const Format FORMAT_GENAI_PERF;
+extern const Format FORMAT_GO_BENCH;
+extern const Format FORMAT_GOOGLE_BENCHMARK;
+extern const Format FORMAT_HISTORY_CSV;
+extern const Format FORMAT_HYPERFINE;
+extern const Format FORMAT_INFERENCEMAX_AGG;
+extern const Format FORMAT_JMH;
+extern const Format FORMAT_JUNIT;
+extern const Format FORMAT_LAMBADA;
+extern const Format FORMAT_LLAMA_BENCH;
+extern const Format FORMAT_LM_EVAL;
+extern const Format FORMAT_MEGATRON_GOLDEN;
+extern const Format FORMAT_MEGATRON_INFERENCE;
+extern const Format FORMAT_MEGATRON_LOG;
+extern const Format FORMAT_METRICS_TXT;
+extern const Format FORMAT_MLPERF_LOG;
+extern const Format FORMAT_MLPERF_SUMMARY;
+extern const Format FORMAT_NCCL_TESTS;
+extern const Format FORMAT_NVBANDWIDTH;
+extern const Format FORMAT_NVBANDWIDTH_JSON;
+extern const Format FORMAT_NVBENCH;
+extern const Format FORMAT_PADDLE_API;
+extern const Format FORMAT_PYTEST_BENCHMARK;
+extern const Format FORMAT_RUN_FILE;
+extern const Format FORMAT_SACREBLEU;
+extern const Format FORMAT_SACREBLEU_JSON;
+extern const Format FORMAT_TENSORBOARD;
+extern const Format FORMAT_TRITON_CSV;
+
 const Format *const FORMATS[] = {
     &FORMAT_RUN_FILE,
     &FORMAT_HISTORY_CSV,

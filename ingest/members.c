@@ -63,9 +63,3 @@ bool member_add_with_samples(Source *source, const Label *label, const cJSON *re
     measurement.sample_count = samples.count;
     return source_add(source, label, &measurement, error);
 }
-
-void label_set(Arena *arena, Label *label, const char *key, const char *value)
-{
-    if (!text_is_empty(value))
-        pairs_set(arena, &label->params, key, value);
-}

@@ -19,6 +19,3 @@ bool member_add(Source *source, const Label *label, const cJSON *record, const c
 /* Adds the member `key`, which must be there, with the list `samples_key` as its samples. */
 bool member_add_with_samples(Source *source, const Label *label, const cJSON *record, const char *key,
                              const char *samples_key, const char *failure, Error *error);
-
-/* Sets a param, unless `value` is NULL or empty. */
-void label_set(Arena *arena, Label *label, const char *key, const char *value);

@@ -1,8 +1,6 @@
 #include "ingest/metric_name.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 /* "Triton (GB/s)", "time [ms]", or "Triton (Runtime (ms))", where the label of a plot's axis was appended. */
 static const char *bracketed_unit(Arena *arena, const char *name, size_t *length)
@@ -32,47 +30,30 @@ const char *metric_split_unit(Arena *arena, const char *name, const char **unit)
     return *unit ? text_trim(arena, text_slice(arena, name, length)) : name;
 }
 
-bool metric_has_word(const char *name, const char *words)
-{
-    while (*name) {
-        size_t length = 0;
-        while (isalnum((unsigned char)name[length]))
-            length++;
-        for (const char *word = words; length > 0 && *word;) {
-            size_t word_length = strcspn(word, " ");
-            if (word_length == length && strncasecmp(word, name, length) == 0)
-                return true;
-            word += word_length + (word[word_length] == ' ');
-        }
-        name += length > 0 ? length : 1;
-    }
-    return false;
-}
-
 static bool is_rate(const char *name)
 {
-    return (metric_has_word(name, "per") && metric_has_word(name, "s sec second")) ||
+    return (text_has_word(name, "per") && text_has_word(name, "s sec second")) ||
            text_ends_with(name, "/s") || text_ends_with(name, "/sec") || strstr(name, "/s/") ||
-           metric_has_word(name, "throughput ips fps qps");
+           text_has_word(name, "throughput ips fps qps");
 }
 
 static const char *rate_unit(const char *name)
 {
-    if (metric_has_word(name, "token tokens tok"))
+    if (text_has_word(name, "token tokens tok"))
         return "token/s";
-    if (metric_has_word(name, "sample samples"))
+    if (text_has_word(name, "sample samples"))
         return "sample/s";
-    if (metric_has_word(name, "frame frames fps"))
+    if (text_has_word(name, "frame frames fps"))
         return "frame/s";
-    return metric_has_word(name, "image images img ips") ? "image/s" : "1/s";
+    return text_has_word(name, "image images img ips") ? "image/s" : "1/s";
 }
 
 /* Only where the name leaves no doubt: a time without a unit may be in any. */
 static const char *implied_unit(const char *name)
 {
-    if (metric_has_word(name, "tflops tflop"))
+    if (text_has_word(name, "tflops tflop"))
         return "TFLOP/s";
-    if (metric_has_word(name, "bytes"))
+    if (text_has_word(name, "bytes"))
         return is_rate(name) ? "B/s" : "B";
     if (is_rate(name))
         return rate_unit(name);
@@ -84,22 +65,22 @@ static const char *implied_unit(const char *name)
 static MetricKind classify(const char *name, const Unit *unit, Direction *direction)
 {
     *direction = DIRECTION_NONE;
-    if (metric_has_word(name, "std stddev stderr variance scale scaler lr learning norm consumed skipped "
-                              "timestamp eta remaining") ||
-        (metric_has_word(name, "elapsed") && !metric_has_word(name, "per")))
+    if (text_has_word(name, "std stddev stderr variance scale scaler lr learning norm consumed skipped "
+                            "timestamp eta remaining") ||
+        (text_has_word(name, "elapsed") && !text_has_word(name, "per")))
         return METRIC_OTHER;
     if (text_equal(unit->base, "B")) {
         *direction = DIRECTION_LOWER;
         return METRIC_MEMORY;
     }
-    if (unit->better != BETTER_NONE || metric_has_word(name, "time timing latency mfu")) {
-        *direction = unit->better == BETTER_HIGHER || metric_has_word(name, "mfu") ? DIRECTION_HIGHER
-                                                                                   : DIRECTION_LOWER;
+    if (unit->better != BETTER_NONE || text_has_word(name, "time timing latency mfu")) {
+        *direction =
+            unit->better == BETTER_HIGHER || text_has_word(name, "mfu") ? DIRECTION_HIGHER : DIRECTION_LOWER;
         return METRIC_SPEED;
     }
-    if (metric_has_word(name, "loss ppl perplexity wer cer"))
+    if (text_has_word(name, "loss ppl perplexity wer cer"))
         *direction = DIRECTION_LOWER;
-    else if (metric_has_word(name, "acc accuracy top1 top5 bleu f1 auc map dice"))
+    else if (text_has_word(name, "acc accuracy top1 top5 bleu f1 auc map dice"))
         *direction = DIRECTION_HIGHER;
     else
         *direction = DIRECTION_UNSTATED;

@@ -16,6 +16,3 @@ typedef enum {
 
 /* Sets the label's metric, unit and direction. `unit` is what the file declares, or NULL. */
 MetricKind metric_describe(Arena *arena, const char *name, const char *unit, Label *label);
-
-/* Whether the name holds one of the words, whole and in any case. `words` are separated by spaces. */
-bool metric_has_word(const char *name, const char *words);

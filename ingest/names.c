@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ingest/metric_name.h"
 #include "lib/core/buffer.h"
 
 enum {
@@ -30,8 +29,8 @@ static bool says_too_little(const char *part)
     bool is_one_word = !strpbrk(part, "-_. ");
     return text_starts_with(part, "checkpoint") || !part[strspn(part, "0123456789v")] ||
            (is_one_word &&
-            metric_has_word(part, "model hf final latest best merged weights main base instruct chat "
-                                  "fp4 fp8 fp16 bf16 fp32 int4 int8 nvfp4 mxfp4 awq gptq"));
+            text_has_word(part, "model hf final latest best merged weights main base instruct chat "
+                                "fp4 fp8 fp16 bf16 fp32 int4 int8 nvfp4 mxfp4 awq gptq"));
 }
 
 const char *names_model(Arena *arena, const char *model)
@@ -78,17 +77,9 @@ const char *names_testbed(Arena *arena, const Strings *gpus)
     return testbed.data;
 }
 
-char *names_lower(Arena *arena, const char *name)
-{
-    char *lower = text_copy(arena, name);
-    for (char *at = lower; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return lower;
-}
-
 char *names_squeeze(Arena *arena, const char *name)
 {
-    char *squeezed = names_lower(arena, name);
+    char *squeezed = text_lower(arena, name);
     char *out = squeezed;
     for (const char *at = squeezed; *at; at++) {
         if (isalnum((unsigned char)*at))

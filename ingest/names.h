@@ -14,4 +14,3 @@ const char *names_testbed(Arena *arena, const Strings *gpus);
 
 /* Only the letters, in lower case, and the digits: for comparing names that people spell differently. */
 char *names_squeeze(Arena *arena, const char *name);
-char *names_lower(Arena *arena, const char *name);

@@ -28,7 +28,7 @@ bool sentences_are_in(Bytes text, const Sentence *table)
     return table->marker != NULL;
 }
 
-bool sentences_read(Source *source, const Sentence *table, void *state, Error *error)
+bool sentences_read(Source *source, const Sentence *table, Error *error)
 {
     size_t count = 0;
     while (table[count].marker)
@@ -44,7 +44,7 @@ bool sentences_read(Source *source, const Sentence *table, void *state, Error *e
             if (strstr(lines.text, table[i].marker) &&
                 !pattern_find(source->scratch, patterns[i], lines.text, &match, error))
                 return false;
-            if (match.is_found && !table[i].read(source, &match.groups, state, error))
+            if (match.is_found && !table[i].read(source, &match.groups, error))
                 return false;
         }
     }

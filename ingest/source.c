@@ -14,6 +14,12 @@ enum {
     RECORDS_PER_SCRATCH = 64, /* a new arena for each record would cost more than reading it */
 };
 
+void label_set(Arena *arena, Label *label, const char *key, const char *value)
+{
+    if (!text_is_empty(value))
+        pairs_set(arena, &label->params, key, value);
+}
+
 void source_warn(Source *source, const char *format, ...)
 {
     if (source->warnings.count == MOST_WARNINGS) {
@@ -100,7 +106,7 @@ size_t source_count(Source *source, const char *key)
 bool source_refuse_truncated(const char *what, Error *error)
 {
     error_set(error, ERROR_INPUT, "the file is truncated: it ends in the middle of %s", what);
-    return error_hint(error, "check that whatever wrote it had finished, and that it was copied whole");
+    return error_hint_truncated(error);
 }
 
 const char *source_stem(Arena *arena, const char *path)

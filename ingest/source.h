@@ -30,6 +30,9 @@ typedef struct {
     Direction direction;
 } Label;
 
+/* Sets a param, unless `value` is NULL or empty. */
+void label_set(Arena *arena, Label *label, const char *key, const char *value);
+
 /* A label after source_resolve(), for a reader that meets the same one very often. */
 typedef struct {
     size_t series;

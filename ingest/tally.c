@@ -33,7 +33,7 @@ typedef struct {
     Timestamp time;
     Pairs context;
     size_t entry_count;
-    /* Exact unless runs are interleaved; then too low, and checked again at the end. */
+    /* Lower bounds, which refuse a huge run early. The exact counts are checked at the end. */
     size_t result_count;
     size_t sample_count;
 } RunState;

@@ -3,7 +3,6 @@
 
 #include "ingest/format.h"
 #include "ingest/members.h"
-#include "ingest/metric_name.h"
 #include "ingest/recognise.h"
 #include "lib/core/number.h"
 
@@ -81,8 +80,8 @@ static bool read_entry(Source *source, const cJSON *entry, void *suite, Error *e
     const char *tool = text_or(json_string(entry, "tool"), "");
     Group group = *(const Group *)suite;
     if (*tool)
-        group.direction = metric_has_word(tool, "customBiggerIsBetter benchmarkjs pytest") ? DIRECTION_HIGHER
-                                                                                           : DIRECTION_LOWER;
+        group.direction = text_has_word(tool, "customBiggerIsBetter benchmarkjs pytest") ? DIRECTION_HIGHER
+                                                                                         : DIRECTION_LOWER;
     return tally_set_run(source->tally, commit, time, error) &&
            source_each(source, json_member(entry, "benches"), read_bench, &group, error);
 }

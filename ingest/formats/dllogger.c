@@ -83,8 +83,7 @@ static bool read_record(Source *source, Log *log, const cJSON *record, Error *er
     return true;
 }
 
-/* The mean over a window of steps. NaN if the log has no step time, or is too short and nothing depends on
- * it. */
+/* The mean over a window of steps. NaN if the log has no step time, or is too short and none is needed. */
 static bool average_step_time(Source *source, Log *log, bool is_needed, double *mean, Error *error)
 {
     const ReadRule *rule = &source->rule;

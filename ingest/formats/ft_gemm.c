@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "ingest/format.h"
-#include "ingest/members.h"
 #include "lib/core/number.h"
 
 static const char *const DATA_TYPES[] = {"fp32", "fp16", "bf16", "int8", "fp8"};

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "ingest/format.h"
-#include "ingest/members.h"
 #include "ingest/sentences.h"
 #include "lib/codec/numeral.h"
 
@@ -30,9 +29,8 @@ static void read_settings(Arena *arena, const char *text, Label *label)
     }
 }
 
-static bool read_time(Source *source, const Pairs *groups, void *state, Error *error)
+static bool read_time(Source *source, const Pairs *groups, Error *error)
 {
-    (void)state;
     Label label = {.benchmark = pairs_get(groups, "name"),
                    .metric = "time",
                    .unit = pairs_get(groups, "unit"),
@@ -41,9 +39,8 @@ static bool read_time(Source *source, const Pairs *groups, void *state, Error *e
     return sentence_add(source, &label, groups, "value", error);
 }
 
-static bool read_difference(Source *source, const Pairs *groups, void *state, Error *error)
+static bool read_difference(Source *source, const Pairs *groups, Error *error)
 {
-    (void)state;
     const Label label = {.benchmark = text_or(pairs_get(groups, "name"), "FT"),
                          .metric = pairs_get(groups, "metric"),
                          .unit = "1",
@@ -51,9 +48,8 @@ static bool read_difference(Source *source, const Pairs *groups, void *state, Er
     return sentence_add(source, &label, groups, "value", error);
 }
 
-static bool read_translation(Source *source, const Pairs *groups, void *state, Error *error)
+static bool read_translation(Source *source, const Pairs *groups, Error *error)
 {
-    (void)state;
     const char *name = pairs_get(groups, "name");
     /* The TensorFlow samples say "ms" of a time that the rate shows to be in seconds. */
     double seconds = strtod(pairs_get(groups, "tokens"), NULL) / strtod(pairs_get(groups, "rate"), NULL);
@@ -80,9 +76,9 @@ static const Sentence SENTENCES[] = {
     {" diff:", "\\[INFO\\] *+(?<name>.{0,200}?) *+(?<metric>(?:Mean|Max|Min) diff): *+(?<value>[\\w.+-]++)$",
      read_difference},
     {" translates ",
-     "\\[INFO\\] *+(?<name>\\S++) translates \\d++ batches taking (?<time>[\\d.]++) (?<unit>ms|sec) to "
-     "translate "
-     "(?<tokens>\\d++) tokens, (?:BLEU score: (?<score>[\\d.]++), )?(?<rate>[\\d.]++) tokens/sec",
+     "\\[INFO\\] *+(?<name>\\S++) translates \\d++ batches taking (?<time>[\\d.]++) (?<unit>ms|sec) "
+     "to translate (?<tokens>\\d++) tokens, "
+     "(?:BLEU score: (?<score>[\\d.]++), )?(?<rate>[\\d.]++) tokens/sec",
      read_translation},
     {0},
 };
@@ -94,7 +90,7 @@ static bool is_ft_log(Bytes text)
 
 static bool read_ft_log(Source *source, Error *error)
 {
-    return sentences_read(source, SENTENCES, NULL, error);
+    return sentences_read(source, SENTENCES, error);
 }
 
 const Format FORMAT_FT_LOG = {

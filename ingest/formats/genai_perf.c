@@ -4,13 +4,11 @@
 
 #include "ingest/format.h"
 #include "ingest/members.h"
-#include "ingest/metric_name.h"
 #include "ingest/names.h"
 
 static const char *const STATISTICS[] = {"avg", "p50", "p90", "p95", "p99"};
 
-/* A param, the value at which it is left out, and where the versions keep it; the first place that has it
- * wins. */
+/* A param, the value at which it is left out, and where the versions keep it, in order of preference. */
 typedef struct {
     const char *key;
     const char *usual;
@@ -134,7 +132,7 @@ static const char *failure_of(Arena *arena, const cJSON *root)
 /* Early AIPerf keys a metric by a short tag, or by the name that it shows. */
 static const char *metric_of(Arena *arena, const cJSON *metric)
 {
-    char *name = names_lower(arena, text_or(json_string(metric, "tag"), metric->string));
+    char *name = text_lower(arena, text_or(json_string(metric, "tag"), metric->string));
     for (char *space = name; (space = strchr(space, ' ')) != NULL;)
         *space = '_';
     if (text_equal(name, "ttft") || text_equal(name, "ttst"))
@@ -148,8 +146,8 @@ static bool read_metric(Source *source, const cJSON *metric, void *state, Error 
     Label label = profile->label;
     label.metric = metric_of(source->scratch, metric);
 
-    bool is_rate = metric_has_word(label.metric, "throughput goodput");
-    bool is_latency = metric_has_word(label.metric, "latency") || text_starts_with(label.metric, "time_to_");
+    bool is_rate = text_has_word(label.metric, "throughput goodput");
+    bool is_latency = text_has_word(label.metric, "latency") || text_starts_with(label.metric, "time_to_");
     if ((!is_rate && !is_latency) || text_starts_with(label.metric, "http_") || !cJSON_IsObject(metric))
         return true;
     label.unit = json_string(metric, "unit");

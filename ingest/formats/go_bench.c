@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "ingest/format.h"
-#include "ingest/members.h"
 #include "lib/core/number.h"
 
 static const char PREFIX[] = "Benchmark";

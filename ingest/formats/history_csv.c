@@ -1,12 +1,10 @@
-/* A history as CSV: commit, time, benchmark, metric, unit, better, value and testbed; other columns are
- * params. */
+/* A history as CSV. The columns that ROLE_NAMES does not list are params. */
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "ingest/format.h"
 #include "ingest/metric_name.h"
-#include "ingest/names.h"
 #include "ingest/table.h"
 
 typedef enum {
@@ -125,7 +123,7 @@ static void fold_case(Source *source, History *history)
     if (!isupper((unsigned char)*header->items[history->columns[ROLE_VALUE]]))
         return;
     for (size_t i = 0; i < header->count; i++)
-        header->items[i] = names_lower(source->arena, header->items[i]);
+        header->items[i] = text_lower(source->arena, header->items[i]);
 }
 
 static bool read_header(Source *source, History *history, Error *error)

@@ -9,8 +9,7 @@ static bool is_hyperfine(const cJSON *root)
            json_member(results->child, "mean");
 }
 
-/* With --ignore-failure a command that dies early is timed too, and looks fast. A signal is written as null.
- */
+/* With --ignore-failure a command that dies early is timed too, and looks fast. A signal is a null code. */
 static const char *failure_of(Source *source, const Numbers *exit_codes)
 {
     size_t failed = 0;

@@ -5,7 +5,6 @@
 
 #include "ingest/format.h"
 #include "ingest/members.h"
-#include "ingest/metric_name.h"
 #include "lib/core/json_writer.h"
 #include "lib/core/number.h"
 
@@ -36,7 +35,7 @@ static bool add_member(Source *source, const cJSON *member, Label label, Error *
     label.metric = key;
     if (cJSON_IsNull(member) || text_starts_with(key, "std_"))
         return true;
-    if (metric_has_word(key, "tput intvty")) {
+    if (text_has_word(key, "tput intvty")) {
         label.unit = "token/s";
         label.direction = DIRECTION_HIGHER;
     } else if (serving_is_latency(source->scratch, key, &label.metric, &unused)) {
@@ -196,8 +195,7 @@ static void write_2026_setup(AggWriter *writer, const PerGpu *per_gpu)
     write_text(writer, "framework", NULL);
     write_text(writer, "precision", NULL);
     write_text(writer, "spec_decoding", "none");
-    json_write_bool(&writer->json, "disagg",
-                    metric_has_word(text_or(pairs_get(fields, "disagg"), ""), "true"));
+    json_write_bool(&writer->json, "disagg", text_has_word(text_or(pairs_get(fields, "disagg"), ""), "true"));
     if (has_all_sizes)
         write_text(writer, "recipe_fingerprint", "");
     write_count(writer, "isl", NAN);

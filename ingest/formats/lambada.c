@@ -1,11 +1,9 @@
-/* LAMBADA accuracy, as Megatron-LM's and FasterTransformer's scripts print it: a fraction, or a percentage.
- */
+/* LAMBADA accuracy, as Megatron-LM's and FasterTransformer's scripts print it: a fraction or a percentage. */
 #include "ingest/format.h"
 #include "ingest/sentences.h"
 
-static bool read_accuracy(Source *source, const Pairs *groups, void *state, Error *error)
+static bool read_accuracy(Source *source, const Pairs *groups, Error *error)
 {
-    (void)state;
     const Label label = {.benchmark = "lambada",
                          .metric = "acc",
                          .unit = text_or(pairs_get(groups, "unit"), "1"),
@@ -29,7 +27,7 @@ static bool is_lambada(Bytes text)
 
 static bool read_lambada(Source *source, Error *error)
 {
-    return sentences_read(source, SENTENCES, NULL, error);
+    return sentences_read(source, SENTENCES, error);
 }
 
 const Format FORMAT_LAMBADA = {

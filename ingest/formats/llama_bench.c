@@ -10,8 +10,7 @@ static const char *NOT_SETTINGS[] = {
     "test_time",    "avg_ns",       "stddev_ns", "avg_ts",   "stddev_ts",      "samples_ns", "samples_ts",
 };
 
-/* Settings come and go between builds, so one at its default is left out. Most defaults are 0, none or auto.
- */
+/* Settings come and go between builds, so one at its default is left out. Most default to 0, none or auto. */
 static const char *const DEFAULTS[][2] = {
     {"poll", "50"}, {"use_mmap", "1"}, {"defrag_thold", "-1"}, {"split_mode", "layer"}, {"load_mode", "mmap"},
     {"n_prompt"},   {"n_gen"},         {"n_gpu_layers"}};

@@ -2,8 +2,6 @@
 #include <string.h>
 
 #include "ingest/format.h"
-#include "ingest/members.h"
-#include "ingest/metric_name.h"
 #include "ingest/names.h"
 
 /* The model arguments that change the answers. Others hold paths, ports and memory limits. */
@@ -12,8 +10,7 @@ static const char *MODEL_ARGUMENTS[] = {
     "load_in_4bit", "load_in_8bit", "tensor_parallel_size", "peft",
     "gguf_file"};
 
-/* An object's members by key. A suite has thousands of tasks, so searching the object each time would not do.
- */
+/* An object's members by key. A suite has thousands of tasks, too many to search the object for each. */
 typedef struct {
     NameIndex keys;
     const cJSON **members;
@@ -84,10 +81,10 @@ static Direction direction_of(const char *metric, const cJSON *stated)
 {
     if (cJSON_IsBool(stated))
         return cJSON_IsTrue(stated) ? DIRECTION_HIGHER : DIRECTION_LOWER;
-    if (metric_has_word(metric, "ppl perplexity bits ter wer brier"))
+    if (text_has_word(metric, "ppl perplexity bits ter wer brier"))
         return DIRECTION_LOWER;
-    bool is_score = metric_has_word(
-        metric, "acc accuracy exact em qem f1 mc1 mc2 mcc bleu chrf rouge1 rouge2 rougeL pass");
+    bool is_score =
+        text_has_word(metric, "acc accuracy exact em qem f1 mc1 mc2 mcc bleu chrf rouge1 rouge2 rougeL pass");
     return is_score ? DIRECTION_HIGHER : DIRECTION_UNSTATED;
 }
 
@@ -98,8 +95,8 @@ static bool read_score(Source *source, const Evaluation *evaluation, Label label
     double value;
     size_t length = strcspn(score->string, ",");
     label.metric = text_slice(source->scratch, score->string, length);
-    if (metric_has_word(label.metric, "stderr alias samples name") ||
-        text_equal(label.metric, "sample_len") || !json_as_number(score, &value))
+    if (text_has_word(label.metric, "stderr alias samples name") || text_equal(label.metric, "sample_len") ||
+        !json_as_number(score, &value))
         return true;
     if (score->string[length] && !text_equal(score->string + length, ",none"))
         label_set(source->scratch, &label, "filter", score->string + length + 1);

@@ -18,7 +18,7 @@ static void read_suffix(Arena *arena, const char *suffix, Label *label)
         label_set(arena, label, "resumed", "true");
         words.count--;
     }
-    if (words.count == 0 || !metric_has_word(words.items[0], "dev lts"))
+    if (words.count == 0 || !text_has_word(words.items[0], "dev lts"))
         return;
     label_set(arena, label, "environment", words.items[0]);
     label->testbed = strings_join(arena, &(Strings){words.items + 1, words.count - 1}, "_");
@@ -40,7 +40,7 @@ Label megatron_golden_label(Source *source, const char *fallback)
     else if (golden && folders.count >= 2 &&
              (strings_contain(&folders, "test_cases") || strstr(folders.items[folders.count - 2], "_tp")))
         label.benchmark = folders.items[folders.count - 2];
-    else if (!golden && (strings_contain(&folders, "test_results") || metric_has_word(stem, "dgx mcore")))
+    else if (!golden && (strings_contain(&folders, "test_results") || text_has_word(stem, "dgx mcore")))
         label.benchmark = stem;
     return label;
 }

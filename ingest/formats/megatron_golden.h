@@ -1,5 +1,4 @@
-/* What Megatron-LM's two shapes of golden file share: they name their test and platform only in their path.
- */
+/* What Megatron-LM's two shapes of golden file share: only their path names their test and platform. */
 #pragma once
 
 #include "ingest/source.h"

@@ -1,12 +1,10 @@
-/* The output of Megatron-LM and its forks: "iteration 5/ 50 | name: value | ...", after a list of arguments.
- */
+/* The output of Megatron-LM and its forks: its arguments, then "iteration 5/ 50 | name: value | ...". */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "ingest/curves.h"
 #include "ingest/format.h"
-#include "ingest/members.h"
 #include "lib/core/number.h"
 
 static const char MARKER[] = "iteration ";

@@ -1,13 +1,10 @@
-/* MLPerf's ":::MLLOG" lines. Training logs events, and inference logs "result_" keys, under the same marker.
- */
+/* MLPerf's ":::MLLOG" lines. Training logs events under that marker, and inference logs "result_" keys. */
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
 #include "ingest/format.h"
 #include "ingest/formats/mlperf_summary.h"
-#include "ingest/members.h"
-#include "ingest/metric_name.h"
 #include "ingest/recognise.h"
 #include "lib/core/number.h"
 
@@ -117,11 +114,11 @@ static bool describe_inference(const char *key, Label *label)
     if (text_ends_with(key, "_ns") || strstr(key, "time_per_output_token") ||
         strstr(key, "time_to_output_token"))
         return true;
-    label->unit = metric_has_word(key, "tokens tps") ? "token/s"
-                  : metric_has_word(key, "qps")      ? "query/s"
-                                                     : "sample/s";
-    label->direction = metric_has_word(key, "scheduled") ? DIRECTION_NONE : DIRECTION_HIGHER;
-    return metric_has_word(key, "sec second qps tps");
+    label->unit = text_has_word(key, "tokens tps") ? "token/s"
+                  : text_has_word(key, "qps")      ? "query/s"
+                                                   : "sample/s";
+    label->direction = text_has_word(key, "scheduled") ? DIRECTION_NONE : DIRECTION_HIGHER;
+    return text_has_word(key, "sec second qps tps");
 }
 
 static bool report_inference(Source *source, const Log *log, Error *error)
@@ -150,7 +147,7 @@ static bool report_training(Source *source, const Log *log, Error *error)
     const char *name = pairs_get(&log->settings, "submission_benchmark");
     const char *platform = text_or(pairs_get(&log->settings, "submission_platform"), "");
     Label label = {
-        .testbed = metric_has_word(platform, "placeholder reference") ? NULL : platform,
+        .testbed = text_has_word(platform, "placeholder reference") ? NULL : platform,
         .benchmark = text_or(name, "mlperf-training"),
         .is_unnamed = !name,
         .metric = "time_to_train",
@@ -168,11 +165,11 @@ static bool report_training(Source *source, const Log *log, Error *error)
         return false;
 
     /* The language and image generation benchmarks log a loss under the key eval_accuracy. */
-    bool logs_loss = metric_has_word(label.benchmark, "gpt3 gpt llama2 llama31 llama3 flux1");
+    bool logs_loss = text_has_word(label.benchmark, "gpt3 gpt llama2 llama31 llama3 flux1");
     label.unit = "1";
     for (const Figure *figure = log->figures; figure < log->figures + log->figure_count; figure++) {
         label.metric = figure->key;
-        bool is_loss = logs_loss || metric_has_word(figure->key, "FID");
+        bool is_loss = logs_loss || text_has_word(figure->key, "FID");
         label.direction =
             text_starts_with(figure->key, "eval_accuracy") && !is_loss ? DIRECTION_HIGHER : DIRECTION_LOWER;
         if (text_starts_with(figure->key, "eval_") && !source_add_value(source, &label, figure->value, error))

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "ingest/format.h"
-#include "ingest/members.h"
 #include "ingest/metric_name.h"
 #include "lib/core/number.h"
 
@@ -65,13 +64,13 @@ static bool describe(Arena *arena, const char *name, Section section, Label *lab
         label->direction = DIRECTION_HIGHER;
         return section == SECTION_HEADLINE;
     }
-    label->unit = metric_has_word(name, "tokens TPS") ? "token/s"
-                  : metric_has_word(name, "QPS")      ? "query/s"
-                                                      : "sample/s";
+    label->unit = text_has_word(name, "tokens TPS") ? "token/s"
+                  : text_has_word(name, "QPS")      ? "query/s"
+                                                    : "sample/s";
     /* Outside the headline, the scheduled rate only repeats the target. */
     label->direction =
-        metric_has_word(name, "scheduled") && section != SECTION_HEADLINE ? DIRECTION_NONE : DIRECTION_HIGHER;
-    return metric_has_word(name, "QPS TPS second");
+        text_has_word(name, "scheduled") && section != SECTION_HEADLINE ? DIRECTION_NONE : DIRECTION_HIGHER;
+    return text_has_word(name, "QPS TPS second");
 }
 
 static bool add_headline(Source *source, Summary *summary, const char *failure, Error *error)

@@ -7,7 +7,6 @@
 
 #include "ingest/format.h"
 #include "ingest/formats/nccl_table.h"
-#include "ingest/members.h"
 #include "ingest/names.h"
 
 enum {
@@ -49,8 +48,7 @@ static bool is_nccl_tests(Bytes text)
     return log_lines_any(text, "busbw", is_header);
 }
 
-/* The one collective that the rows allow; else the first of them that the command or the file's name
- * mentions. */
+/* The one collective that the rows allow; else the first of them in the command or the file's name. */
 static const char *collective_of(Source *source, const Test *test)
 {
     Arena *arena = source->scratch;

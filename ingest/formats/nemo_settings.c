@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "ingest/efficiency.h"
-#include "ingest/metric_name.h"
 #include "lib/codec/encoding.h"
 #include "lib/codec/yaml.h"
 
@@ -52,7 +51,7 @@ static const char *normal_value(Arena *arena, const char *key, const char *value
     if (text_equal(key, "precision"))
         return text_slice(arena, value, strcspn(value, "-"));
     if (text_equal(key, "fp8"))
-        return metric_has_word(value, "true yes on hybrid e4m3") ? "true" : "false";
+        return text_has_word(value, "true yes on hybrid e4m3") ? "true" : "false";
     return text_copy(arena, value);
 }
 
@@ -106,7 +105,7 @@ static bool add_settings_file(Source *source, const InputFile *file, Pairs *setu
 static const char *accelerator_in(Source *source, const char *text)
 {
     for (size_t i = 0; text && i < sizeof MACHINE_TYPES / sizeof *MACHINE_TYPES; i++) {
-        if (metric_has_word(text, MACHINE_TYPES[i][0]))
+        if (text_has_word(text, MACHINE_TYPES[i][0]))
             return MACHINE_TYPES[i][1];
     }
     return efficiency_find_accelerator(source->arena, &source->rule, text);

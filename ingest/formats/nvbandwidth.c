@@ -4,7 +4,6 @@
 
 #include "ingest/format.h"
 #include "ingest/members.h"
-#include "ingest/metric_name.h"
 #include "ingest/names.h"
 #include "lib/codec/numeral.h"
 #include "lib/core/context.h"
@@ -192,13 +191,13 @@ static bool read_testcase(Source *source, const cJSON *testcase, void *shared, E
     const char *testbed = ((const Output *)shared)->testbed;
     const char *status = text_or(json_string(testcase, "status"), "Passed");
     const char *test;
-    if (metric_has_word(status, "waived not")) {
+    if (text_has_word(status, "waived not")) {
         source_warn(source, "left out the tests that were waived");
         return true;
     }
     if (!member_name(source, testcase, "name", &test, error))
         return false;
-    if (!metric_has_word(status, "passed"))
+    if (!text_has_word(status, "passed"))
         return add_failure(source, testbed, test,
                            text_or(json_text(source->scratch, testcase, "error"), status), error);
 

@@ -1,5 +1,4 @@
-/* sacrebleu's scores, as lines or as JSON. Scores compare only under one signature, so its parts are params.
- */
+/* sacrebleu's scores, as lines or JSON. Scores compare only under one signature, so its parts are params. */
 #include <string.h>
 
 #include "ingest/format.h"
@@ -38,8 +37,7 @@ static Label label_of(Source *source, const char *name, const char *signature)
     return label;
 }
 
-/* A signature need not name the test set, so a second score under it is of another set, not another sample.
- */
+/* A signature need not name the test set, so a second score under it is of another set, and no sample. */
 static void number_if_repeated(Source *source, Label *label)
 {
     Series series = {
@@ -53,9 +51,8 @@ static void number_if_repeated(Source *source, Label *label)
     label_set(source->scratch, label, "position", text_format(source->scratch, "%zu", position));
 }
 
-static bool read_line(Source *source, const Pairs *groups, void *state, Error *error)
+static bool read_line(Source *source, const Pairs *groups, Error *error)
 {
-    (void)state;
     Label label = label_of(source, pairs_get(groups, "name"), text_or(pairs_get(groups, "signature"), ""));
     number_if_repeated(source, &label);
     return sentence_add(source, &label, groups, "score", error);
@@ -63,8 +60,8 @@ static bool read_line(Source *source, const Pairs *groups, void *state, Error *e
 
 static const Sentence SENTENCES[] = {
     {"BLEU",
-     "\\b(?<name>BLEU)(?:[+|](?<signature>\\S++))? = (?<score>[\\d.]++)(?(<signature>)(?: |$)|,? [\\d./]++ "
-     "\\(BP)",
+     "\\b(?<name>BLEU)(?:[+|](?<signature>\\S++))? = (?<score>[\\d.]++)"
+     "(?(<signature>)(?: |$)|,? [\\d./]++ \\(BP)",
      read_line},
     {"chrF", "\\b(?<name>chrF\\d*+(?:\\+\\+?(?=\\|))?)[+|](?<signature>\\S++) = (?<score>[\\d.]++)",
      read_line},
@@ -79,7 +76,7 @@ static bool is_sacrebleu(Bytes text)
 
 static bool read_sacrebleu(Source *source, Error *error)
 {
-    return sentences_read(source, SENTENCES, NULL, error);
+    return sentences_read(source, SENTENCES, error);
 }
 
 const Format FORMAT_SACREBLEU = {

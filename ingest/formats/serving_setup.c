@@ -5,8 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "ingest/members.h"
-#include "ingest/metric_name.h"
 #include "ingest/names.h"
 #include "lib/codec/pattern.h"
 #include "lib/core/context.h"
@@ -18,32 +16,32 @@ enum {
 
 #define PRECISIONS "(?:mx|nv)?(?:fp|bf|int)\\d+"
 #define WORKERS(role)                                                                                        \
-    role "-tp(?<" role "_tp>\\d+)(?:-pp(?<" role "_pp>\\d+)-dcp(?<" role "_dcp_size>\\d+)-pcp(?<" role       \
-         "_pcp_size>\\d+))?-ep(?<" role "_ep>\\d+)-dp(?<" role "_dp_attention>true|false)-nw(?<" role        \
-         "_num_workers>\\d+)"
+    role "-tp(?<" role "_tp>\\d+)"                                                                           \
+         "(?:-pp(?<" role "_pp>\\d+)-dcp(?<" role "_dcp_size>\\d+)-pcp(?<" role "_pcp_size>\\d+))?"          \
+         "-ep(?<" role "_ep>\\d+)-dp(?<" role "_dp_attention>true|false)"                                    \
+         "-nw(?<" role "_num_workers>\\d+)"
+#define BOTH_ROLES WORKERS("prefill") "_" WORKERS("decode")
 
 /*
  * A whole InferenceMAX name. A runner's name and the tail both hold underscores, so the runner is taken to be
  * one word and perhaps an index.
  */
 static const char PIPELINE_NAME[] =
-    "^(?:agg_)?(?<infmax_model_prefix>[^_]+)_(?:(?<isl_k>\\d+)k(?<osl_k>\\d+)k_)?(?<precision>[^_]+)_(?<"
-    "framework>[^_]+)_"
+    "^(?:agg_)?(?<infmax_model_prefix>[^_]+)_(?:(?<isl_k>\\d+)k(?<osl_k>\\d+)k_)?"
+    "(?<precision>[^_]+)_(?<framework>[^_]+)_"
     "(?:tp(?<tp>\\d+)_ep(?<ep>\\d+)_dpa_(?<dp_attention>true|false)_conc\\d+"
     "|mtp-(?<mtp>on|off)"
     "|(?:tp(?<tp>\\d+)(?:-pp(?<pp>\\d+)-dcp(?<dcp_size>\\d+)-pcp(?<pcp_size>\\d+))?-ep(?<ep>\\d+)"
-    "-dpa(?<dp_attention>true|false)|" WORKERS("prefill") "_" WORKERS(
-        "decode") ")"
-                  "_disagg-(?<disagg>true|false)_spec-(?<spec_decoding>.+?)_conc[\\dx]+)"
-                  "_(?<runner>(?<hw>[^_-]+)[^_]*(?:_\\d+(?=_|$))?)"
-                  "(?:_recipe-(?<recipe_fingerprint>[^_]+))?(?:_(?<tail>."
-                  "*))?$";
+    "-dpa(?<dp_attention>true|false)|" BOTH_ROLES ")"
+    "_disagg-(?<disagg>true|false)_spec-(?<spec_decoding>.+?)_conc[\\dx]+)"
+    "_(?<runner>(?<hw>[^_-]+)[^_]*(?:_\\d+(?=_|$))?)"
+    "(?:_recipe-(?<recipe_fingerprint>[^_]+))?(?:_(?<tail>.*))?$";
 
 /* Fields that any name may have. The last of each counts; "ctx6_gen1" counts workers, not GPUs. */
 static const char LOOSE_FIELDS[] =
     "(?<=^|[_-])(?:gpus_?(?<gpus>\\d+)|ctx_(?<prefill_gpus>\\d+)|gen_(?<decode_gpus>\\d+)|isl_?(?<isl>\\d+)"
-    "|osl_?(?<osl>\\d+)|(?<isl_k>\\d+)k(?<osl_k>\\d+)k|tp_?(?<tp>\\d+)|(?<precision>" PRECISIONS
-    "))(?=$|[_.-])";
+    "|osl_?(?<osl>\\d+)|(?<isl_k>\\d+)k(?<osl_k>\\d+)k|tp_?(?<tp>\\d+)"
+    "|(?<precision>" PRECISIONS "))(?=$|[_.-])";
 
 /* What a tail says that is known from elsewhere. The rest, such as "dep16_batch64", tells setups apart. */
 static const char KNOWN_IN_TAIL[] =
@@ -288,8 +286,8 @@ static const char *testbed_of(Arena *arena, const char *hardware)
 {
     if (!hardware)
         return NULL;
-    char *name = names_lower(arena, hardware);
-    for (char *dash; (dash = strrchr(name, '-')) != NULL && metric_has_word(dash, "multinode trt disagg");)
+    char *name = text_lower(arena, hardware);
+    for (char *dash; (dash = strrchr(name, '-')) != NULL && text_has_word(dash, "multinode trt disagg");)
         *dash = '\0';
     bool lacks_x =
         text_starts_with(name, "mi3") && strlen(name) == strlen("mi355") && isdigit((unsigned char)name[4]);
@@ -305,7 +303,7 @@ static void copy_fields(Arena *arena, const Pairs *fields, const char *const (*k
         if (value && number_parse(value, &number))
             value = text_format(arena, "%.15g", number);
         else if (value && text_ends_with(keys[i][0], "dp_attention"))
-            value = names_lower(arena, value);
+            value = text_lower(arena, value);
         if (!text_equal(value, keys[i][1]))
             label_set(arena, label, keys[i][0], value);
     }
@@ -354,7 +352,7 @@ bool serving_is_latency(Arena *arena, const char *key, const char **metric, cons
 {
     bool is_statistic = text_starts_with(key, "mean_") || text_starts_with(key, "median_") ||
                         text_starts_with(key, "std_") || (key[0] == 'p' && isdigit((unsigned char)key[1]));
-    if (!is_statistic || !(text_ends_with(key, "_ms") || metric_has_word(key, "ttft tpot itl e2el")))
+    if (!is_statistic || !(text_ends_with(key, "_ms") || text_has_word(key, "ttft tpot itl e2el")))
         return false;
     *metric = text_ends_with(key, "_ms") ? text_slice(arena, key, strlen(key) - strlen("_ms")) : key;
     const char *tpot = strstr(*metric, "tpot");

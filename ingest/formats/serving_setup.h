@@ -2,8 +2,7 @@
  * How a model was served, gathered from a result's file name, InferenceMAX's environment variables, the
  * result itself and the user's params. Raw results and their agg files share this, and so share their series.
  *
- * Fields have the names of the keys in an agg file, except that GPUs are `gpus`, `prefill_gpus` and
- * `decode_gpus`.
+ * Fields are named as in an agg file, except that GPUs are `gpus`, `prefill_gpus` and `decode_gpus`.
  */
 #pragma once
 
