@@ -222,8 +222,7 @@ static bool watch(void *group, Error *error)
 
 bool collectives_connect(Device *device, Group *group, int *nccl_version, Error *error)
 {
-    /* The vote keeps every rank out of NCCL, where it could only time out, until all have a GPU and the
-     * library. */
+    /* The vote keeps all ranks out of NCCL, where they could only time out, until each has a GPU and NCCL. */
     NcclId id = {0};
     if (!load_nccl(error) || !check("ncclGetVersion", nccl.get_version(nccl_version), error) ||
         (group->rank == 0 && !check("ncclGetUniqueId", nccl.get_id(&id), error)) ||

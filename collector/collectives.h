@@ -11,6 +11,5 @@ void collectives_add(Plan *plan, SuitePreset preset, const Group *group);
  * NCCL reports one or a rank hangs up. This call itself can block, if a rank is lost during it. */
 bool collectives_connect(Device *device, Group *group, int *nccl_version, Error *error);
 
-/* Does nothing if there is no communicator. Only for when all work has finished: otherwise, end the process.
- */
+/* Only for when all work has finished: otherwise, end the process. Does nothing without a communicator. */
 void collectives_disconnect(void);

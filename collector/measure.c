@@ -8,8 +8,7 @@
 #include "collector/wait.h"
 #include "collector/warm_up.h"
 
-/* How many inputs a reference may read: some 50 ms of work, and ten times that when checking is the whole
- * job. */
+/* How many inputs a reference may read: some 50 ms of work, or ten times that under --verify-only. */
 enum {
     USUAL_EFFORT = 1 << 23,
     THOROUGH_EFFORT = 10 * USUAL_EFFORT
@@ -39,6 +38,11 @@ void rig_close(Rig *rig)
     free(rig->staging.data);
 }
 
+bool rig_survives(const Error *error)
+{
+    return error->kind == ERROR_NONE || error->kind == ERROR_LIMIT || error->kind == ERROR_CONFLICT;
+}
+
 static uint64_t subject_of(const PlanEntry *entry)
 {
     uint64_t hash = 0;
@@ -51,7 +55,7 @@ static uint64_t subject_of(const PlanEntry *entry)
  * and unable to vote; they find out when this rank hangs up. */
 static bool agree(Rig *rig, const PlanEntry *entry, bool ok, Error *error)
 {
-    if (!ok && error->kind != ERROR_LIMIT && error->kind != ERROR_CONFLICT)
+    if (!ok && !rig_survives(error))
         return false;
     Vote vote = {.subject = subject_of(entry)};
     if (!ok)
@@ -145,8 +149,7 @@ void rig_measure(Rig *rig, const Request *request, Measurement *measurement)
         ok = time_trial(rig, &trial, seconds, cutoff, measurement, error);
     }
     memcpy(measurement->note, trial.call.note, sizeof measurement->note - 1);
-    /* Freeing waits for the device, which after a failure may never finish. The process is about to be
-     * replaced. */
-    if (ok || error->kind == ERROR_LIMIT || error->kind == ERROR_CONFLICT)
+    /* Freeing waits for the device, which after a failure may never finish. The process ends instead. */
+    if (ok || rig_survives(error))
         trial_end(&trial);
 }

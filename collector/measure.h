@@ -9,8 +9,7 @@
 #include "collector/telemetry.h"
 #include "collector/verify.h"
 
-/* What holds for a whole run. Plain data, like the request and the measurement: they travel between
- * processes. */
+/* What holds for a whole run. Plain data, like Request and Measurement: they travel between processes. */
 typedef struct {
     DeviceInfo device;
     CardSettings settings;
@@ -35,8 +34,7 @@ typedef struct {
 } Request;
 
 typedef struct {
-    /* ERROR_NONE: measured. ERROR_LIMIT: skipped. ERROR_CONFLICT: a wrong answer. Anything else is a failure
-     * after which the rig cannot be trusted. */
+    /* ERROR_NONE: measured. ERROR_LIMIT: skipped. ERROR_CONFLICT: a wrong answer. Else a failure. */
     Error error;
     Verification verification;
     Samples samples;
@@ -53,3 +51,6 @@ bool rig_open(Arena *arena, const Options *options, Group *group, Rig *rig, Erro
 void rig_close(Rig *rig);
 
 void rig_measure(Rig *rig, const Request *request, Measurement *measurement);
+
+/* Whether the rig can still be trusted after a measurement that ended so. */
+bool rig_survives(const Error *error);

@@ -1,7 +1,6 @@
 /*
- * The part of NCCL that the collector uses. The library is loaded when it is needed, so neither it nor its
- * header has to be there to build, or to run anything else. These declarations have not changed since
- * NCCL 2.7.
+ * The part of NCCL that the collector uses, unchanged since NCCL 2.7. The library is loaded when it is
+ * needed, so neither it nor its header has to be there to build, or to run anything else.
  */
 #pragma once
 

@@ -52,9 +52,10 @@ static Result *add_result(Record *record, Series series, const char *metric, con
     return run_add_result(record->arena, &record->run, &(Result){.series = series, .value = value});
 }
 
-Result *record_value(Record *record, Series series, const char *metric, const char *unit, double value)
+void record_value(Record *record, Series series, const char *metric, const char *unit, double value)
 {
-    return isfinite(value) ? add_result(record, series, metric, unit, value) : NULL;
+    if (isfinite(value))
+        add_result(record, series, metric, unit, value);
 }
 
 void record_failure(Record *record, Series series, const char *cause)

@@ -21,7 +21,6 @@ void record_begin(Record *record, const char *testbed, const RigInfo *rig, int g
 void record_measurement(Record *record, const RigInfo *rig, const PlanEntry *entry,
                         const Measurement *measurement);
 
-/* These take the benchmark and params from `series`. A value that is not finite is left out, and gives NULL.
- */
-Result *record_value(Record *record, Series series, const char *metric, const char *unit, double value);
+/* These take the benchmark and params from `series`. A value that is not finite is left out. */
+void record_value(Record *record, Series series, const char *metric, const char *unit, double value);
 void record_failure(Record *record, Series series, const char *cause);

@@ -1,6 +1,5 @@
 /*
- * What a card says of itself, through NVML, which is loaded if it is there. Nothing here changes a card's
- * settings.
+ * What a card says of itself, through NVML, which is loaded if it is there. Nothing here changes a card.
  *
  * Absent is not zero: a number that could not be read is NaN, and a text is empty.
  */

@@ -2,9 +2,8 @@
  * Runs a benchmark once and judges its answer.
  *
  * The output starts as NaN, so every element is known to have been written, and nothing just past its end. A
- * float64 reference for all of a large GEMM would take minutes, so elements are compared until the reference
- * has read `effort` inputs: the first, the last, and others scattered by the seed. Small outputs are compared
- * whole.
+ * float64 reference for all of a large GEMM would take minutes, so elements are compared until it has read
+ * `effort` inputs: the first, the last, and others scattered by the seed. Small outputs are compared whole.
  */
 #pragma once
 

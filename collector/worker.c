@@ -22,12 +22,6 @@ typedef struct {
     RigInfo info;
 } Opening;
 
-static bool leaves_rig_usable(const Measurement *measurement)
-{
-    ErrorKind kind = measurement->error.kind;
-    return kind == ERROR_NONE || kind == ERROR_LIMIT || kind == ERROR_CONFLICT;
-}
-
 static void serve(Worker *worker, int socket)
 {
     Opening opening = {0};
@@ -39,7 +33,7 @@ static void serve(Worker *worker, int socket)
     Measurement measurement;
     while (is_usable && wait_receive(socket, &request, sizeof request, INFINITY) == WAIT_DONE) {
         rig_measure(&worker->rig, &request, &measurement);
-        is_usable = leaves_rig_usable(&measurement);
+        is_usable = rig_survives(&measurement.error);
         fflush(stdout);
         wait_send(socket, &measurement, sizeof measurement, INFINITY);
     }
@@ -49,8 +43,7 @@ static void serve(Worker *worker, int socket)
 
 static _Noreturn void run_child(Worker *worker, int socket, pid_t parent)
 {
-    /* Launchers signal every process of a job. The parent decides what happens, and its end is the child's.
-     */
+    /* Launchers signal every process of a job. The parent decides, and its end is the child's. */
     signal(SIGTERM, SIG_IGN);
     signal(SIGINT, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
@@ -156,14 +149,14 @@ void worker_measure(Worker *worker, const Request *request, Measurement *measure
     const Options *options = worker->options;
     if (options->in_process) {
         rig_measure(&worker->rig, request, measurement);
-        worker->is_running = leaves_rig_usable(measurement);
+        worker->is_running = rig_survives(&measurement->error);
         return;
     }
     Error error;
     wait_send(worker->socket, request, sizeof *request, wait_now() + options->timeout);
     if (!receive(worker, measurement, sizeof *measurement, options->timeout + 2 * options->max_time, &error))
         *measurement = (Measurement){.error = error};
-    else if (!leaves_rig_usable(measurement))
+    else if (!rig_survives(&measurement->error))
         end_child(worker, 0);
 }
 

@@ -22,8 +22,7 @@ typedef struct {
     Rig rig; /* with --in-process */
 } Worker;
 
-/* Set the first three fields. The group's sockets pass to the child, so with several ranks there is no second
- * start. */
+/* Set the first three fields. The group's sockets pass to the child, so several ranks can start only once. */
 bool worker_start(Worker *worker, Error *error);
 
 /* After a failure the worker may no longer be running. */

@@ -142,8 +142,7 @@ bool wrap_run(const Options *options, Record *record, Error *error)
         return false;
     double energy = record_telemetry(record, &wrapped);
 
-    /* Many harnesses run until they are satisfied, so their wall time gates only when the user says that it
-     * may. */
+    /* Many harnesses run until they are satisfied, so their wall time gates only if the user says so. */
     Series series = {.benchmark = text_or(options->time_as, "command")};
     series.better = options->time_as ? BETTER_LOWER : BETTER_NONE;
     const char *failure = describe_failure(record->arena, options, &wrapped);

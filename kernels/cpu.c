@@ -81,8 +81,7 @@ static void add(BenchgateRegistry *registry, BenchgateBenchmark benchmark,
 
 void suite_add_cpu(BenchgateRegistry *registry, const SuiteOptions *options)
 {
-    /* The quick sizes stay in a core's own cache, where the neighbours on a busy machine disturb them least.
-     */
+    /* The quick sizes stay in a core's own cache, where busy neighbours disturb them least. */
     static const struct {
         size_t bytes;
         GemmShape gemm;

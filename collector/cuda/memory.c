@@ -1,5 +1,4 @@
-/* Buffers on the GPU, on its peer and in pinned host memory. Under unified addressing a kernel reaches all
- * three. */
+/* Buffers on the GPU, on its peer and in pinned host memory. Unified addressing lets a kernel reach all. */
 #include <string.h>
 
 #include "collector/cuda/gpu.h"

@@ -49,8 +49,7 @@ static bool run_cold(Gpu *gpu, const BenchgateCall *call, bool blocks, Error *er
     return ok && gpu_finish(&gpu->device, error);
 }
 
-/* Work that waits for the GPU itself would wait for the blocker, which gives up; it is then timed without
- * one. */
+/* Work that itself waits for the GPU makes the blocker give up, and is then timed without one. */
 static bool sample_cold(Gpu *gpu, const BenchgateCall *call, bool *hides_launch, Error *error)
 {
     for (int attempt = 0; *hides_launch && attempt < BLOCKED_ATTEMPTS; attempt++) {

@@ -42,8 +42,7 @@ template <typename T, int HEAD_SIZE, int QUERIES> struct Work {
         key_count = problem.causal ? min(first_query + QUERIES, problem.sequence) : problem.sequence;
     }
 
-    /* Past the sequence's end this repeats its last token, which is masked as a key and not stored as a
-     * query. */
+    /* Past the sequence's end this repeats its last token: masked as a key, and not stored as a query. */
     __device__ __forceinline__ const T *row(Part part, int token) const
     {
         return qkv + (size_t(min(token, problem.sequence - 1)) * 3 + part) * hidden;
@@ -104,8 +103,7 @@ template <int HEAD_SIZE> struct RunningSoftmax {
     }
 };
 
-/* A warp's 16 queries, in the register layouts of multiply_add(). A lane has a part of two queries, 8 apart.
- */
+/* A warp's 16 queries, in the register layouts of multiply_add(). A lane has part of two queries, 8 apart. */
 template <typename T, int HEAD_SIZE> struct TensorWarp {
     static constexpr int QUERIES = 16 * THREADS / WARP_SIZE;
     static constexpr int KEYS = 64;

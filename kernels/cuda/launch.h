@@ -1,6 +1,5 @@
 /*
- * The C interface to the CUDA kernels. Each function launches on `stream` and returns NULL, or why it could
- * not.
+ * The C interface to the CUDA kernels. Each function launches on `stream`, and returns NULL or a problem.
  *
  * Types are fp32, fp16 or bf16, and arithmetic is fp32. Buffers are aligned to 16 bytes, and sizes and rows
  * are whole multiples of 16 bytes.

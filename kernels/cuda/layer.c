@@ -44,8 +44,8 @@ static const char *prepare_layer(BenchgateCall *call)
         const void *bias = i == UP ? NULL : call->buffers[products[i].bias]; /* GELU adds its own */
         problem = matmul_prepare(call, call->benchmark->math, shape, bias, &matmuls[i]);
     }
-    call->note[strcspn(call->note, ",")] =
-        '\0'; /* the library's version, without the last product's algorithm */
+    /* Keeps the library's version, without the last product's algorithm. */
+    call->note[strcspn(call->note, ",")] = '\0';
     return problem;
 }
 
@@ -112,8 +112,8 @@ BenchgateBenchmark layer_benchmark(BenchgateType type, ModelShape model)
     for (int i = 0; i < PRODUCTS; i++) {
         size_t inputs = products[i].inputs * hidden;
         size_t outputs = products[i].outputs * hidden;
-        float range =
-            sqrtf(3 / (float)inputs); /* keeps the variance, so that every step matters to the output */
+        /* Keeps the variance, so that every step matters to the output. */
+        float range = sqrtf(3 / (float)inputs);
         buffers[products[i].weights] = benchgate_input(type, outputs * inputs, -range, range);
         buffers[products[i].bias] = benchgate_input(type, outputs, -0.5F, 0.5F);
         layer.flops += 2 * (double)tokens * (double)(outputs * inputs);

@@ -60,8 +60,7 @@ static const cudaDataType data_types[] = {
 /* One for the life of the process, which has one GPU and one stream. */
 static Library library;
 
-/* cuBLAS is column-major, so it is asked for Dᵀ = B · Aᵀ: B comes first and is transposed, which it calls TN.
- */
+/* cuBLAS is column-major, so it is asked for Dᵀ = B · Aᵀ: B comes first, transposed, which it calls TN. */
 struct Matmul {
     cublasLtMatmulDesc_t operation;
     cublasLtMatrixLayout_t a, b, d;

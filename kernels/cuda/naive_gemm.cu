@@ -1,5 +1,4 @@
-/* The textbook GEMM: a thread for each element, no shared memory, no tensor cores. It is right and really
- * slow. */
+/* The textbook GEMM: a thread for each element, no shared memory, no tensor cores. Right, and really slow. */
 #include "kernels/cuda/launch.h"
 #include "kernels/cuda/vector.cuh"
 #include "kernels/element.h"

@@ -1,5 +1,4 @@
-/* The PTX instructions that the kernels use, all from sm_80 on. The emulator in tests/ has a file in its
- * place. */
+/* The PTX instructions that the kernels use, all from sm_80 on. The emulator in tests/ replaces this file. */
 #pragma once
 
 #include <cuda_bf16.h>

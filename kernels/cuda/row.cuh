@@ -98,8 +98,7 @@ template <typename T> class Row
         });
     }
 
-    /* Writes finish(element, weights...) for each element, given those of its column from each per-column
-     * array. */
+    /* Writes finish(element, weights...) for each element, with its column's weight from each array. */
     template <typename Finish, typename... Weights>
     __device__ __forceinline__ void store(uint4 *__restrict__ matrix, Finish finish,
                                           const Weights *...weights)

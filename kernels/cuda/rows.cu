@@ -23,8 +23,7 @@ static __global__ void __launch_bounds__(ROW_MAX_THREADS)
     row.store(out, [=](float value) { return value * scale; });
 }
 
-/* The variance comes from a second pass, which costs no memory traffic and does not cancel when the mean is
- * large. */
+/* The variance takes a second pass, which costs no memory traffic and does not cancel under a large mean. */
 template <typename T>
 static __global__ void __launch_bounds__(ROW_MAX_THREADS)
     layer_norm_kernel(Matrix matrix, uint4 *__restrict__ out, const uint4 *__restrict__ x,
@@ -68,8 +67,7 @@ static __global__ void __launch_bounds__(ROW_MAX_THREADS)
     row.store(out, finish, gains);
 }
 
-/* The tanh form, rewritten with (1 + tanh u) / 2 = 1 / (1 + exp(-2u)), which is both cheaper and exact in the
- * tail. */
+/* The tanh form, through (1 + tanh u) / 2 = 1 / (1 + exp(-2u)), which is cheaper and exact in the tail. */
 static __device__ __forceinline__ float gelu(float x)
 {
     float u = 0.7978845608F * x * (1 + 0.044715F * x * x);
