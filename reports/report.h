@@ -14,6 +14,9 @@ void report_terminal(Buffer *out, const Verdict *verdict, TerminalStyle style);
 void report_json(Buffer *out, const Verdict *verdict);
 void report_junit(Buffer *out, const Verdict *verdict);
 
+/* The dashboard's page of a check, as one file that loads nothing. */
+void report_html(Buffer *out, const Verdict *verdict);
+
 /* The PR comment, in at most `limit` bytes. */
 void report_markdown(Buffer *out, const Verdict *verdict, size_t limit);
 

@@ -74,6 +74,16 @@ bool project_settings(const Project *project, ProjectSettings *settings, Error *
     return true;
 }
 
+bool project_list_public(Arena *arena, Store *store, Strings *names, Error *error)
+{
+    Query query = query_new(arena, store, "list_public_projects");
+    if (!query_run(&query, error))
+        return false;
+    while (query_next(&query))
+        strings_add(arena, names, query_string(&query));
+    return true;
+}
+
 bool project_change_settings(const Project *project, const ProjectSettings *settings, Error *error)
 {
     Query query = project_query(project, "update_project_settings");

@@ -35,6 +35,9 @@ typedef struct {
     const char *repo_host; /* the kind of code host there */
 } ProjectSettings;
 
+/* The names of those that are public, in order. */
+bool project_list_public(Arena *arena, Store *store, Strings *names, Error *error);
+
 bool project_settings(const Project *project, ProjectSettings *settings, Error *error);
 bool project_change_settings(const Project *project, const ProjectSettings *settings, Error *error);
 

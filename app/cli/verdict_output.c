@@ -53,6 +53,7 @@ static bool write_report_files(const Invocation *invocation, const Verdict *verd
     } reports[] = {
         {"markdown", report_markdown_file},
         {"junit", report_junit},
+        {"html", report_html},
     };
     for (size_t i = 0; i < sizeof reports / sizeof *reports; i++) {
         const char *path = invocation_text(invocation, reports[i].option);

@@ -56,6 +56,7 @@ static bool check_token(Arena *arena, Store *store, const char *authorization, c
 
     caller->token_id = token.id;
     caller->token_name = token.name;
+    caller->project = token.project;
     scope_parse(token.scope, &caller->scope);
     if (!project || text_equal(project, token.project))
         return true;

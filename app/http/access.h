@@ -8,6 +8,7 @@
 typedef struct {
     int64_t token_id; /* 0 without a valid token; set even when the token is for another project */
     const char *token_name;
+    const char *project; /* the token's */
     Scope scope;
     Notes warnings;
 } Caller;

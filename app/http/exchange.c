@@ -4,6 +4,7 @@
 #include <netdb.h>
 
 #include "app/http/access.h"
+#include "app/http/dashboard.h"
 #include "app/http/decode.h"
 #include "app/http/log.h"
 #include "app/http/reply.h"
@@ -36,6 +37,7 @@ typedef struct {
 
     int status; /* 0 until it is known; a refusal sets it early */
     Error error;
+    bool is_immutable;
     bool is_answered;
     bool is_still_working; /* its answer is made as it is sent, so it keeps its worker to the end */
 } Exchange;
@@ -108,13 +110,13 @@ static void screen(Exchange *exchange, int64_t stated_size)
         exchange->status = exchange->route.other_methods.count > 0 ? MHD_HTTP_METHOD_NOT_ALLOWED
                                                                    : wire_status_of(exchange->error.kind);
 
-    /* Health has an allowance of its own, so that a flood from a proxy's address cannot fail that proxy's
-     * check. */
+    /* Each open page has an allowance of its own, so that a flood from a proxy's address cannot fail that
+     * proxy's check of health. */
     const char *client = exchange->address;
     if (exchange->caller.token_id != 0)
         client = text_format(arena, "token %jd", (intmax_t)exchange->caller.token_id);
     else if (exchange->route.page && !exchange->route.page->needs_token)
-        client = text_format(arena, "health %s", exchange->address);
+        client = text_format(arena, "%s %s", exchange->route.page->name, exchange->address);
 
     if (!gate_admit(exchange->service->gate, client, &exchange->ticket))
         refuse_as_busy(exchange, "too many requests from this token or address");
@@ -161,7 +163,10 @@ static void work(Exchange *exchange, Response *response)
     Gate *gate = exchange->service->gate;
     bool ok;
     if (exchange->route.page) {
-        ok = exchange->route.page->write(exchange->arena, exchange->service, response, &exchange->error);
+        PageCall call = {exchange->arena,   exchange->service, exchange->path,
+                         &exchange->caller, response,          false};
+        ok = exchange->route.page->write(&call, &exchange->error);
+        exchange->is_immutable = call.is_immutable;
     } else if (gate_begin_work(gate, &exchange->ticket,
                                decode_unpacked_size(buffer_bytes(&exchange->body)))) {
         ok = run_operation(exchange, response);
@@ -198,7 +203,9 @@ static void add_headers(Exchange *exchange, Response *response, struct MHD_Respo
     bool may_retry = status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE;
     const Pair headers[] = {
         {MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type},
-        {MHD_HTTP_HEADER_CACHE_CONTROL, "no-store"},
+        {MHD_HTTP_HEADER_CACHE_CONTROL, exchange->is_immutable ? "max-age=31536000, immutable" : "no-store"},
+        {MHD_HTTP_HEADER_CONTENT_SECURITY_POLICY, DASHBOARD_CONTENT_POLICY},
+        {"Referrer-Policy", "no-referrer"},
         {MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff"},
         {WIRE_VERSION_HEADER, BENCHGATE_VERSION},
         {WIRE_WARNINGS_HEADER, wire_write_warnings(arena, &response->warnings)},

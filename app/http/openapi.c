@@ -93,6 +93,8 @@ static void write_paths(JsonWriter *json)
         json_end_object(json);
     }
     for (const ServerPage *page = SERVER_PAGES; page->name; page++) {
+        if (!page->summary)
+            continue;
         json_begin_object(json, page->path);
         json_begin_object(json, "get");
         json_write_string(json, "operationId", page->name);

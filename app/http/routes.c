@@ -2,12 +2,15 @@
 
 #include <string.h>
 
+#include "app/http/dashboard.h"
 #include "app/http/openapi.h"
 #include "app/ops/wire.h"
 #include "store/outbox.h"
 
-static bool write_health(Arena *arena, Service *service, Response *response, Error *error)
+static bool write_health(PageCall *call, Error *error)
 {
+    Arena *arena = call->arena;
+    Service *service = call->service;
     Store *store;
     bool ok = service_begin_lookup(arena, service, &store, error);
     if (ok) {
@@ -16,12 +19,14 @@ static bool write_health(Arena *arena, Service *service, Response *response, Err
     }
     if (!ok)
         error->kind = ERROR_UNAVAILABLE;
-    buffer_add(&response->body, "{\"status\": \"ok\"}\n");
+    buffer_add(&call->response->body, "{\"status\": \"ok\"}\n");
     return ok;
 }
 
-static bool write_metrics(Arena *arena, Service *service, Response *response, Error *error)
+static bool write_metrics(PageCall *call, Error *error)
 {
+    Arena *arena = call->arena;
+    Service *service = call->service;
     Store *store;
     int64_t waiting;
     if (!service_begin_lookup(arena, service, &store, error))
@@ -31,9 +36,9 @@ static bool write_metrics(Arena *arena, Service *service, Response *response, Er
     if (!ok)
         return false;
 
-    Buffer *out = &response->body;
+    Buffer *out = &call->response->body;
     GateLoad load = gate_load(service->gate);
-    response->content_type = "text/plain; version=0.0.4; charset=utf-8";
+    call->response->content_type = "text/plain; version=0.0.4; charset=utf-8";
     metrics_write(out, service->metrics);
     metrics_write_gauge(out, "open_requests", "Requests being received, waiting or worked on.",
                         service->open_requests);
@@ -43,19 +48,49 @@ static bool write_metrics(Arena *arena, Service *service, Response *response, Er
     return true;
 }
 
-static bool write_openapi(Arena *arena, Service *service, Response *response, Error *error)
+static bool write_openapi(PageCall *call, Error *error)
 {
-    (void)arena;
-    (void)service;
     (void)error;
-    openapi_write(&response->body);
+    openapi_write(&call->response->body);
     return true;
 }
 
 const ServerPage SERVER_PAGES[] = {
-    {"health", "/healthz", false, write_health, "Whether the server can reach a database that takes writes."},
-    {"metrics", "/metrics", true, write_metrics, "Counts for Prometheus."},
-    {"openapi", "/api/v1/openapi.json", true, write_openapi, "This description."},
+    {
+        .name = "health",
+        .path = "/healthz",
+        .write = write_health,
+        .summary = "Whether the server can reach a database that takes writes.",
+    },
+    {
+        .name = "metrics",
+        .path = "/metrics",
+        .needs_token = true,
+        .write = write_metrics,
+        .summary = "Counts for Prometheus.",
+    },
+    {
+        .name = "openapi",
+        .path = "/api/v1/openapi.json",
+        .needs_token = true,
+        .write = write_openapi,
+        .summary = "This description.",
+    },
+    {
+        .name = "own_token",
+        .path = "/api/v1/token",
+        .needs_token = true,
+        .write = dashboard_write_token,
+        .summary = "The project, name and scope of the caller's token.",
+    },
+    {
+        .name = "public_projects",
+        .path = "/api/v1/projects",
+        .write = dashboard_write_projects,
+        .summary = "The names of the projects that anyone may read, as {\"public\": [...]}.",
+    },
+    {.name = "dashboard", .path = "/", .write = dashboard_write_index},
+    {.name = "dashboard_file", .path = DASHBOARD_ASSETS, .is_folder = true, .write = dashboard_write_asset},
     {0},
 };
 
@@ -77,7 +112,7 @@ bool route_find(Arena *arena, const char *method, const char *path, Route *route
     *route = (Route){0};
     const char *wanted = text_equal(method, "HEAD") ? "GET" : method;
     for (const ServerPage *page = SERVER_PAGES; page->name; page++) {
-        if (!text_equal(path, page->path))
+        if (page->is_folder ? !text_starts_with(path, page->path) : !text_equal(path, page->path))
             continue;
         if (text_equal(wanted, "GET")) {
             route->page = page;

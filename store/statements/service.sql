@@ -16,6 +16,9 @@ RETURNING id;
 -- name: project_settings
 SELECT is_public, repo, repo_url, repo_host FROM store.project WHERE id = $1;
 
+-- name: list_public_projects
+SELECT name FROM store.project WHERE is_public ORDER BY name;
+
 -- name: update_project_settings
 UPDATE store.project SET is_public = $2, repo = $3, repo_url = $4, repo_host = $5 WHERE id = $1;
 

@@ -31,7 +31,7 @@ LIBRARY_USERS: dict[str, set[str]] = {
     "pcre2": {"lib/codec"},
     "zlib": {"lib/codec"},
     "archive": {"lib/codec"},
-    "sodium": {"lib/codec", "ingest", "store", "app"},
+    "sodium": {"lib/codec", "ingest", "reports", "store", "app"},
     "cuda": {"kernels", "collector"},
     "cublas": {"kernels", "collector"},
     "nccl": {"kernels", "collector"},

@@ -1,0 +1,135 @@
+/* Where the dashboard starts: from an address to a page, in its frame. */
+import { publicProjects, Refusal, signOut, tokens } from "./access.js";
+import { byId, fill, h } from "./dom.js";
+import { checkPage } from "./page_check.js";
+import { checksPage } from "./page_checks.js";
+import { comparePage } from "./page_compare.js";
+import { curvesPage } from "./page_curves.js";
+import { historyPage } from "./page_history.js";
+import { overviewPage } from "./page_overview.js";
+import { paretoPage } from "./page_pareto.js";
+import { rooflinePage } from "./page_roofline.js";
+import { seriesPage } from "./page_series.js";
+import { failureText, signInPage } from "./page_sign_in.js";
+import { sqlPanel } from "./sql_panel.js";
+import { address, View } from "./view.js";
+import { notice, pageHeading } from "./widgets.js";
+
+/** @typedef {(view: View) => Promise<Page>} Renderer */
+
+/** @type {{path: string, label: string, render: Renderer, renderOne?: Renderer}[]} */
+const PAGES = [
+    { path: "", label: "Overview", render: overviewPage },
+    { path: "series", label: "Series", render: seriesPage, renderOne: historyPage },
+    { path: "checks", label: "Checks", render: checksPage, renderOne: checkPage },
+    { path: "compare", label: "Compare", render: comparePage },
+    { path: "curves", label: "Curves", render: curvesPage, renderOne: curvesPage },
+    { path: "pareto", label: "Pareto", render: paretoPage },
+    { path: "roofline", label: "Roofline", render: rooflinePage },
+];
+
+/** @type {View | undefined} */
+let current;
+/** @type {string[]} */
+let knownPublic = [];
+/** Lets a script that drives the page tell one drawing from the next. */
+let drawings = 0;
+
+/** @param {View} view */
+async function mayRead(view) {
+    if (tokens().has(view.project) || knownPublic.includes(view.project)) return true;
+    knownPublic = await publicProjects();
+    return knownPublic.includes(view.project);
+}
+
+/**
+ * @param {View} view
+ * @returns {Promise<Page>}
+ */
+async function renderPage(view) {
+    if (!(await mayRead(view))) return signInPage(view, knownPublic, show);
+    const row = PAGES.find(({ path }) => path === view.page);
+    const render = view.id ? /^\d{1,18}$/.test(view.id) && row?.renderOne : row?.render;
+    if (!render) throw new Refusal("there is no such page", "check the address, or choose a page above");
+    const page = await render(view);
+    return { title: page.title, content: [page.content, sqlPanel(view)] };
+}
+
+/**
+ * @param {View} view
+ * @param {unknown} failure
+ * @returns {Page}
+ */
+function renderFailure(view, failure) {
+    if (failure instanceof Refusal && failure.status === 401) {
+        const hadToken = tokens().has(view.project);
+        signOut(view.project);
+        knownPublic = [];
+        return signInPage(view, [], show, hadToken ? failure : undefined);
+    }
+    const title = "This page cannot be shown";
+    const again = h("button", { onclick: () => location.reload() }, "Try again");
+    return {
+        title,
+        content: [
+            pageHeading(title),
+            h("div", { class: "card", role: "alert" }, notice(...failureText(failure), again)),
+        ],
+    };
+}
+
+/** @param {View} view */
+function drawFrame(view) {
+    const isSignedIn = tokens().has(view.project);
+    const isOpen = isSignedIn || knownPublic.includes(view.project);
+    const tabs = PAGES.map(({ path, label }) =>
+        h("a", { href: view.url(path), "aria-current": path === view.page && "page" }, label),
+    );
+    const leave = () => {
+        signOut(view.project);
+        show();
+    };
+    fill(byId("project"), isOpen && h("a", { href: view.url("") }, view.project));
+    fill(byId("pages"), isOpen && tabs);
+    fill(byId("account"), isSignedIn && h("button", { class: "quiet", onclick: leave }, "Sign out"));
+}
+
+function focusHeading() {
+    byId("main").querySelector("h1")?.focus({ preventScroll: true });
+}
+
+async function show() {
+    const previous = current;
+    const view = new View(location.hash);
+    const main = byId("main");
+    previous?.leaving.abort();
+    current = view;
+    main.setAttribute("aria-busy", "true");
+    const page = await renderPage(view).catch((failure) => renderFailure(view, failure));
+    if (current !== view) return;
+
+    // A control that changed the address is made anew, and must not lose the keyboard.
+    const isSamePage = previous?.page === view.page && previous.id === view.id;
+    const [focused, scrolled] = [document.activeElement?.id, scrollY];
+    document.title = [page.title, view.project, "benchgate"].filter(Boolean).join(" · ");
+    drawFrame(view);
+    fill(main, page.content);
+    const control = focused && document.getElementById(focused);
+    if (control) control.focus({ preventScroll: true });
+    else if (previous) focusHeading();
+    scrollTo(0, isSamePage ? scrolled : 0);
+    main.setAttribute("aria-busy", "false");
+    main.dataset.drawn = String(++drawings);
+}
+
+/** Someone who can see only one project is taken to it. */
+async function land() {
+    const signedIn = [...tokens().keys()];
+    const choices = signedIn.length > 0 ? signedIn : await publicProjects().catch(() => []);
+    if (choices.length === 1) history.replaceState(null, "", address(choices[0]));
+}
+
+byId("skip").addEventListener("click", focusHeading);
+addEventListener("hashchange", show);
+if (!location.hash) await land();
+show();

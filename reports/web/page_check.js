@@ -1,0 +1,68 @@
+/* One stored check: the page that a PR's comment links to. */
+import { Refusal } from "./access.js";
+import { h } from "./dom.js";
+import { counted, digits } from "./format.js";
+import { checksTable } from "./page_checks.js";
+import { verdictView } from "./verdict_view.js";
+import { badge, card, timeAgo } from "./widgets.js";
+
+/** @param {string} id */
+export function noSuchCheck(id) {
+    return new Refusal(`this project has no check ${id}`, "it may have been pruned; Checks lists those that are kept");
+}
+
+/** @param {import("./view.js").View} view */
+export async function checkPage(view) {
+    const params = { check_id: view.id };
+    const [[check], series, related] = await view.load(
+        ["check", params],
+        ["check_results", params],
+        ["check_related", params],
+    );
+    if (!check) throw noSuchCheck(view.id);
+
+    const [newest] = related;
+    const overtaken = newest.check_id !== check.check_id && [
+        h("a", { href: view.url(`checks/${newest.check_id}`) }, "A later check"),
+        ` of this ${check.pr ? "PR" : "commit"} says `,
+        badge(newest.verdict),
+    ];
+    const verdict = verdictView(
+        { ...check, series },
+        {
+            commit: (commit) => view.commitLink(commit),
+            pr: (pr) => view.prLink(pr),
+            seriesUrl: (row) => view.seriesUrl(row),
+            facts: [
+                ["Runs", `${check.runs}, against ${counted(check.history_runs, "base run")}`],
+                ["Baseline", check.baseline],
+                ["Checked", timeAgo(check.checked_at)],
+                [
+                    "Golden values",
+                    check.has_golden && h("a", { href: view.url(`curves/${view.id}`) }, "see the curves"),
+                ],
+            ],
+            filters: view.params,
+            onFilter: (filters) => view.remember(filters),
+        },
+    );
+    const total = series[0]?.total ?? 0;
+    const cut = `Of ${digits(total)} series, the ${digits(series.length)} that moved most are here. The SQL below has the rest.`;
+    return {
+        title: `${check.verdict}: ${check.summary}`,
+        content: [
+            overtaken && h("p", { class: "overtaken" }, overtaken),
+            verdict,
+            total > series.length && h("p", { class: "muted" }, cut),
+            related.length > 1 &&
+                card(`Checks of this ${check.pr ? "PR" : "commit"}`, checksTable(view, related, true)),
+            check.policy &&
+                h(
+                    "details",
+                    { class: "card" },
+                    h("summary", {}, "The policy that it was judged by"),
+                    h("pre", { tabindex: 0 }, check.policy),
+                ),
+        ],
+    };
+}

@@ -1,0 +1,160 @@
+/* Every series at two commits. */
+import { Refusal } from "./access.js";
+import { field, paramForm, textInput } from "./controls.js";
+import { fill, h } from "./dom.js";
+import { counted, day, digits, direction, isNumber, quantity, seriesText, shortCommit, spread } from "./format.js";
+import { failureText } from "./page_sign_in.js";
+import { table } from "./table.js";
+import { changeText, filterBox, matching, notice, pageHeading, prose, seriesName, spansTestbeds } from "./widgets.js";
+
+/** @typedef {import("./view.js").View} View */
+/** @typedef {Series & {before: number | null, after: number | null, change: number | null, noise: number | null, total: number}} Compared */
+
+// Both sides are noisy, so this is about 2.8 standard deviations of their difference.
+const STANDS_OUT_NOISES = 4;
+const SMALLEST_FULL_BAR = 0.1;
+
+/** @param {Compared} row */
+function standsOut({ change, noise, before, after }) {
+    if (!isNumber(change)) return isNumber(before) && isNumber(after) && before !== after;
+    return Math.abs(change) > STANDS_OUT_NOISES * (noise ?? 0);
+}
+
+/**
+ * @param {Compared} row
+ * @param {number} longest
+ */
+function changeBar(row, longest) {
+    if (!isNumber(row.change)) return null;
+    const bar = h("span", { class: standsOut(row) ? direction(row.change, row.better) : "neutral" });
+    const share = Math.min(Math.abs(row.change) / longest, 1) / 2;
+    bar.style.width = `${100 * share}%`;
+    bar.style.left = `${100 * (row.change > 0 ? 0.5 : 0.5 - share)}%`;
+    return h("span", { class: "bar" }, bar);
+}
+
+/**
+ * @param {View} view
+ * @param {Compared[]} rows
+ */
+function comparedTable(view, rows) {
+    const longest = Math.min(Math.max(SMALLEST_FULL_BAR, ...rows.map((row) => Math.abs(row.change ?? 0))), 1);
+    const withTestbed = spansTestbeds(rows);
+    /** @type {Column<Compared>[]} */
+    const columns = [
+        {
+            title: "Series",
+            style: "wide",
+            key: seriesText,
+            cell: (row) => seriesName(row, view.seriesUrl(row), withTestbed),
+        },
+        { title: "Before", style: "number minor", cell: (row) => quantity(row.before, row.unit) },
+        { title: "After", style: "number minor", cell: (row) => quantity(row.after, row.unit) },
+        {
+            title: "Change",
+            style: "number",
+            key: (row) => row.change,
+            cell: (row) => changeText(row.change, row.better, standsOut(row)),
+        },
+        { title: "Drawn to scale", style: "minor", cell: (row) => changeBar(row, longest) },
+        { title: "Noise", style: "number minor", key: (row) => row.noise, cell: (row) => spread(row.noise) },
+    ];
+    const ordered = [...rows].sort((a, b) => Number(standsOut(b)) - Number(standsOut(a)));
+    const results = h("div");
+    const show = () => {
+        const shown = matching(ordered, view.param("q"));
+        fill(results, shown.length > 0 ? table(columns, shown) : notice("No series matches.", "Clear the filter."));
+    };
+    const box = filterBox(view.param("q"), (q) => {
+        view.remember({ q });
+        show();
+    });
+    show();
+    return { box, results };
+}
+
+/**
+ * @param {View} view
+ * @param {Compared[]} rows
+ */
+function comparison(view, rows) {
+    const count = (/** @type {string} */ tone) =>
+        rows.filter((row) => standsOut(row) && direction(row.change, row.better) === tone).length;
+    const oneSided = rows.filter((row) => !isNumber(row.before) || !isNumber(row.after)).length;
+    const total = rows[0].total;
+    const tally = h(
+        "p",
+        { class: "tally" },
+        ["worse", "better"].map((tone) => [
+            h("span", { class: count(tone) > 0 && `change ${tone}` }, `${digits(count(tone))} ${tone}`),
+            tone === "worse" ? ", " : " ",
+        ]),
+        total > rows.length
+            ? `of the ${digits(rows.length)} that moved most, of ${counted(total, "series")}`
+            : `of ${counted(total, "series")}`,
+        oneSided > 0 && `; ${digits(oneSided)} measured on one side only`,
+    );
+    const caption = rows.some((row) => row.noise !== null)
+        ? `A change is coloured if it is over ${STANDS_OUT_NOISES} times the series' noise. That is no verdict: one run can be an outlier.`
+        : "Noise is unknown, so every change is coloured. Run `benchgate baseline refresh` to measure it.";
+    const { box, results } = comparedTable(view, rows);
+    return h(
+        "section",
+        { class: "card" },
+        h("div", { class: "tools" }, tally, box),
+        results,
+        h("p", { class: "caption" }, prose(caption)),
+    );
+}
+
+/**
+ * A commit that cannot be found leaves the form in place, to be corrected.
+ * @param {View} view
+ * @param {string} base
+ * @param {string} commit
+ */
+async function comparisonOrAdvice(view, base, commit) {
+    const advice = (/** @type {[string, string]} */ [what, nextStep]) =>
+        h("div", { class: "card", role: "alert" }, notice(what, nextStep));
+    if (!base || !commit) {
+        return advice([
+            "Two commits are needed.",
+            "Enter both. Each needs a run, from `benchgate ingest` or `benchgate check`.",
+        ]);
+    }
+    try {
+        const rows = await view.query("compare", { base, commit });
+        return rows.length > 0 ? comparison(view, rows) : advice(["These commits' runs are empty.", "Choose others."]);
+    } catch (failure) {
+        if (!(failure instanceof Refusal) || failure.status !== 400) throw failure;
+        return advice([
+            failureText(failure)[0],
+            "Each field offers the newest commits that have one. Any unique beginning of a commit will do.",
+        ]);
+    }
+}
+
+/** @param {View} view */
+export async function comparePage(view) {
+    const [commits] = await view.load(["compare_commits"]);
+    if (!view.param("base") && !view.param("commit") && commits.length > 1) {
+        view.remember({ base: commits[1].commit, commit: commits[0].commit });
+    }
+    const [base, commit] = [view.param("base"), view.param("commit")];
+    const options = commits.map((row) => h("option", { value: row.commit }, row.committed_at && day(row.committed_at)));
+    const form = paramForm(
+        view,
+        field("Before", textInput("base", base, { list: "commits", class: "long code", required: true })),
+        field("After", textInput("commit", commit, { list: "commits", class: "long code", required: true })),
+        h("button", { class: "primary" }, "Compare"),
+        h("datalist", { id: "commits" }, options),
+    );
+    return {
+        title: base && commit ? `${shortCommit(base)}..${shortCommit(commit)}` : "Compare",
+        content: [
+            pageHeading("Compare two commits", base && commit && view.rangeLink(base, commit)),
+            h("div", { class: "card" }, form),
+            await comparisonOrAdvice(view, base, commit),
+        ],
+    };
+}

@@ -1,0 +1,208 @@
+/* One series over its commits, alone or with other testbeds. */
+import { Refusal } from "./access.js";
+import { traceColor } from "./chart.js";
+import { field, plainOptions, select } from "./controls.js";
+import { h } from "./dom.js";
+import { day, digits, isNumber, percent, quantity, seriesText, spread } from "./format.js";
+import { historyChart } from "./history_chart.js";
+import { table } from "./table.js";
+import { placeOnAxis } from "./timeline.js";
+import { badge, card, changeText, facts, notice, pageHeading, paramChips } from "./widgets.js";
+
+/** @typedef {import("./view.js").View} View */
+/** @typedef {import("./history_chart.js").Line} Line */
+
+const USUAL_POINTS = 1000;
+const MOST_POINTS = 100_000;
+
+/**
+ * @param {View} view
+ * @param {Series} series
+ */
+async function loadHistory(view, series) {
+    const params = {
+        series_id: series.series_id,
+        branch: view.param("branch"),
+        limit: view.param("all") ? MOST_POINTS : USUAL_POINTS,
+    };
+    const names = ["history_points", "history_changes", "history_level"];
+    const [points, shifts, [level]] = await Promise.all(names.map((name) => view.query(name, params)));
+    return { points, shifts, level };
+}
+
+/**
+ * @param {View} view
+ * @param {Series[]} others
+ * @param {Series[]} shown
+ */
+function overlayChoices(view, others, shown) {
+    const boxes = others.map((series) => {
+        const isShown = shown.includes(series);
+        const next = isShown ? shown.filter((each) => each !== series) : [...shown, series];
+        const onchange = () => view.go({ with: next.map((each) => each.series_id).join(" ") });
+        return h(
+            "label",
+            {},
+            h("input", { type: "checkbox", id: `with-${series.series_id}`, checked: isShown, onchange }),
+            series.testbed,
+        );
+    });
+    return h("fieldset", { class: "field" }, h("legend", {}, "Overlay"), h("div", { class: "boxes" }, boxes));
+}
+
+/**
+ * @param {View} view
+ * @param {Series} own
+ * @param {Series[]} kin
+ * @param {string[]} branches
+ */
+function choices(view, own, kin, branches) {
+    const { from, to, branch, scale } = Object.fromEntries(view.params);
+    const metrics = kin.filter((series) => series.testbed === own.testbed);
+    const metric = select(
+        "metric",
+        metrics.map((series) => [`${series.series_id}`, series.metric]),
+        `${own.series_id}`,
+        (id) => {
+            location.hash = view.url(`series/${id}`, { from, to, branch });
+        },
+    );
+    const branchChoice = select("branch", [["", "default"], ...plainOptions(branches)], branch, (value) =>
+        view.go({ branch: value }),
+    );
+    const scaleChoice = select(
+        "scale",
+        [
+            ["", "fit"],
+            ["zero", "from zero"],
+            ["log", "logarithmic"],
+        ],
+        scale,
+        (value) => view.go({ scale: value }),
+    );
+    return [
+        metrics.length > 1 && field("Metric", metric),
+        branches.length > 1 && field("Branch", branchChoice),
+        field("Scale", scaleChoice),
+    ];
+}
+
+/**
+ * Shifts, changes of context and failures, newest first.
+ * @param {View} view
+ * @param {Line[]} lines
+ */
+function eventsTable(view, lines) {
+    const events = lines.flatMap(({ series, points }) =>
+        points.flatMap((point, index) => {
+            const { shift, news, error } = point;
+            const place = { series, point, previous: shift?.previous_commit ?? points[index - 1]?.commit };
+            const levels = shift && [
+                changeText(shift.change, series.better),
+                ` ${quantity(shift.before, series.unit)} → ${quantity(shift.after, series.unit)}`,
+            ];
+            const what = [levels, ...news.map(({ text }) => text), error && [badge("failed"), " ", error]].filter(
+                Boolean,
+            );
+            return what.length > 0 ? [{ ...place, what: what.map((each) => h("div", {}, each)) }] : [];
+        }),
+    );
+    if (events.length === 0) return null;
+    const listing = table(
+        [
+            { title: "Measured", style: "minor", cell: ({ point }) => day(point.measured_at) },
+            lines.length > 1 && { title: "Testbed", style: "minor", cell: ({ series }) => series.testbed },
+            {
+                title: "What",
+                style: "wide",
+                cell: ({ what, series }) => [
+                    what,
+                    lines.length > 1 && h("small", { class: "phone-only" }, series.testbed),
+                ],
+            },
+            { title: "Commits", cell: ({ previous, point }) => view.rangeLink(previous, point.commit) },
+        ],
+        events.sort((a, b) => b.point.x - a.point.x),
+        10,
+    );
+    return card("Changes", listing);
+}
+
+/** @param {View} view */
+export async function historyPage(view) {
+    /** @type {[(Series & {is_own: boolean})[], {branch: string}[]] | any[][]} */
+    const [kin, branches] = await view.load(["history_series", { series_id: view.id }], ["history_branches"]);
+    const own = kin.find((series) => series.is_own);
+    if (!own) throw new Refusal(`this project has no series ${view.id}`, "search for it under Series");
+
+    const others = kin.filter((series) => series !== own && series.metric === own.metric && series.unit === own.unit);
+    const overlaid = others.filter((series) => view.param("with").split(" ").includes(`${series.series_id}`));
+    const shown = [own, ...overlaid];
+    const histories = await Promise.all(shown.map((series) => loadHistory(view, series)));
+    const { axis, placed } = placeOnAxis(histories);
+    const lines = shown.map((series, index) => ({
+        series,
+        color: traceColor(others.indexOf(series) + 1),
+        noise: histories[index].level?.noise,
+        points: placed[index],
+    }));
+
+    const { points, level } = histories[0];
+    const total = points.at(-1)?.point ?? 0;
+    const showAll = [
+        `${digits(points.length)} of ${digits(total)} `,
+        h("a", { href: view.urlWith({ all: 1 }) }, "show all"),
+    ];
+    const summary = facts([
+        ["Level", level && quantity(level.level, own.unit)],
+        ["Noise", level && spread(level.noise)],
+        ["Detects", level && percent(level.detectable)],
+        ["Points", total > points.length ? showAll : digits(total)],
+    ]);
+    const hasValues = placed.flat().some((point) => isNumber(point.value));
+    const empty =
+        total > 0
+            ? notice(
+                  "No run of this series has a number.",
+                  "It failed every time, or holds only a digest. Failures are listed below.",
+              )
+            : notice(
+                  "This series has no history on this branch.",
+                  "PRs' runs are never history. Store one with `benchgate ingest --branch NAME`.",
+              );
+    const unrefreshed = notice(
+        "There is no noise band.",
+        "It and the changes come from `benchgate baseline refresh`, which has not seen this series lately.",
+    );
+    const tools = [
+        choices(
+            view,
+            own,
+            kin,
+            branches.map((row) => row.branch),
+        ),
+        others.length > 0 && overlayChoices(view, others, overlaid),
+    ];
+    return {
+        title: seriesText(own),
+        content: [
+            h(
+                "div",
+                { class: "split" },
+                pageHeading(
+                    [own.benchmark, paramChips(own.params)],
+                    [own.metric, own.testbed !== "default" && ` on ${own.testbed}`],
+                ),
+                summary,
+            ),
+            h(
+                "section",
+                { class: "card" },
+                h("div", { class: "tools" }, tools),
+                hasValues ? historyChart(view, lines, axis) : empty,
+                hasValues && !level && unrefreshed,
+            ),
+            eventsTable(view, lines),
+        ],
+    };
+}

@@ -1,0 +1,2 @@
+-- Where commits and PRs are linked to.
+SELECT repo_url, repo_host FROM bench.projects WHERE project = :'project'
