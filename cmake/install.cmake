@@ -44,7 +44,7 @@ install(FILES deploy/systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME ben
 
 # The manual's links to ../deploy and ../examples hold there too.
 set(runnable PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-install(DIRECTORY deploy DESTINATION ${CMAKE_INSTALL_DATADIR}/benchgate PATTERN *.sh ${runnable})
+install(DIRECTORY deploy DESTINATION ${CMAKE_INSTALL_DATADIR}/benchgate REGEX "[.](sh|sbatch)$" ${runnable})
 install(DIRECTORY docs examples TYPE DOC PATTERN run ${runnable})
 file(CREATE_LINK ../../benchgate/deploy ${generated}/deploy SYMBOLIC)
 install(FILES README.md ${generated}/deploy TYPE DOC)

@@ -1,5 +1,6 @@
 """`doctor` names what is set up wrongly, and changes nothing."""
 
+import re
 import shutil
 import threading
 from dataclasses import replace
@@ -9,7 +10,7 @@ import psycopg
 import pytest
 from collecting import EMULATED, on_emulator
 from forge import BOT
-from harness import BUILD
+from harness import BUILD, ROOT
 from psycopg.conninfo import make_conninfo
 from serving import free_port, make_token
 from stand_in import Reply
@@ -261,3 +262,11 @@ def test_the_collector_the_driver_and_nvml(local, tmp_path):
     assert has(on_gpu(NVML_STANDIN_UNSUPPORTED=1)["nvml"], "warning", "clocks")
     busy = on_gpu(NVML_STANDIN_REASONS=0x40, NVML_STANDIN_PROCESSES=3)["nvml"]
     assert has(busy, "warning", "hardware thermal") and has(busy, "warning", "processes on the card: 2")
+
+
+def test_no_variable_of_the_manual_is_taken_for_a_slip(local):
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md") if page.name != "doctor.md")
+    names = set(re.findall(r"\bBENCHGATE_[A-Z_]+", manual))
+    assert "BENCHGATE_HOME" in names
+    done = local.with_env(**dict.fromkeys(names, ""))("doctor")
+    assert "variables  none looks mistyped" in done.stdout
