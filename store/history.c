@@ -21,13 +21,14 @@ bool history_search(const Project *project, const SeriesSearch *search, SeriesFo
     return true;
 }
 
-bool history_load(const Project *project, int64_t series_id, const char *branch, int64_t limit,
-                  HistoryPoint **points, size_t *count, Error *error)
+bool history_load(const Project *project, int64_t series_id, const char *branch, Timestamp since,
+                  int64_t limit, HistoryPoint **points, size_t *count, Error *error)
 {
     Query query = query_new(project->arena, project->store, "points_of_series");
     query_bind_integer(&query, series_id);
     query_bind_text(&query, branch);
     query_bind_integer(&query, limit);
+    query_bind_time(&query, since);
     if (!query_run(&query, error))
         return false;
     *points = arena_array(project->arena, query.row_count, sizeof **points);
@@ -38,6 +39,8 @@ bool history_load(const Project *project, int64_t series_id, const char *branch,
         point->value = query_number(&query);
         point->failure = query_string(&query);
         point->run_id = query_integer(&query);
+        point->measured_at = query_time(&query);
+        point->context = query_pairs(&query);
     }
     return true;
 }

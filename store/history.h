@@ -20,11 +20,14 @@ bool history_search(const Project *project, const SeriesSearch *search, SeriesFo
 typedef struct {
     const char *commit;
     Timestamp committed_at;
+    Timestamp measured_at;
+    Pairs context;
     double value; /* NaN if it has none */
     const char *failure;
     int64_t run_id;
 } HistoryPoint;
 
-/* The newest `limit` points, oldest first. `branch` may be NULL for the main one. */
-bool history_load(const Project *project, int64_t series_id, const char *branch, int64_t limit,
-                  HistoryPoint **points, size_t *count, Error *error);
+/* The newest `limit` points of those measured `since` (0 for ever), oldest first. `branch` may be NULL for
+ * the main one. */
+bool history_load(const Project *project, int64_t series_id, const char *branch, Timestamp since,
+                  int64_t limit, HistoryPoint **points, size_t *count, Error *error);

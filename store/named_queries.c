@@ -13,6 +13,7 @@ static void declare(Arena *arena, const char *line, NamedQuery *query)
 {
     Strings words = text_split(arena, line + strlen(DECLARATION), ' ');
     const char *name = words.items[0];
+    strings_add(arena, &query->names, name);
     bool has_default = words.count > 2 && text_equal(words.items[1], "=");
     if (has_default)
         pairs_set(arena, &query->defaults, name, text_equal(words.items[2], "''") ? "" : words.items[2]);

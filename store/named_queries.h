@@ -13,6 +13,7 @@ typedef struct {
     const char *summary;
     const char *sql;
     Strings parameters; /* in their order, each as NAME=DEFAULT or NAME */
+    Strings names;      /* of those */
     Pairs defaults;
 } NamedQuery;
 

@@ -7,6 +7,7 @@
 #include "store/connection.h"
 #include "store/logins.h"
 #include "store/query.h"
+#include "store/query_hints.h"
 
 enum {
     ROW_LIMIT_BYTES = 64 * 1024 * 1024
@@ -71,7 +72,7 @@ static bool describe_rejection(const Store *reader, const PGresult *result, size
     else if (text_equal(sqlstate, "25006") || text_equal(sqlstate, "42501"))
         hint = "'sql' can only read, and only the views of the schema 'bench'";
     else if (text_equal(sqlstate, "42703"))
-        hint = text_or(hint, "'benchgate sql columns --param view=NAME' lists a view's columns");
+        hint = text_or(hint, "'benchgate sql columns VIEW' lists a view's columns");
     else if (text_starts_with(sqlstate, "22"))
         hint = text_or(hint, "check the values in the query, and those of --param");
 
@@ -106,8 +107,11 @@ bool user_query_start(Arena *arena, Store *store, const UserQuery *query, Answer
      * first. */
     const char *declaration = text_format(arena, "%s%s", DECLARATION, query->sql);
     PGresult *parsed = PQprepare(reader->connection, "", declaration, 0, NULL);
-    if (!store_take_result(arena, reader, parsed, error))
-        return describe_rejection(reader, parsed, strlen(DECLARATION), error);
+    if (!store_take_result(arena, reader, parsed, error)) {
+        describe_rejection(reader, parsed, strlen(DECLARATION), error);
+        query_hints_improve(arena, reader, query->sql, parsed, error);
+        return false;
+    }
 
     (*answer)->deadline = process_clock() + query->timeout_seconds;
     if (!PQsendQueryParams(reader->connection, query->sql, (int)query->values.count, NULL,

@@ -55,23 +55,18 @@ static TableRow row_of(Arena *arena, const cJSON *move)
                         isfinite(change) ? text_format(arena, "%c%s", change < 0 ? '-' : '+',
                                                        verdict_percent(arena, change))
                                          : "",
-                        "",
                     }};
-    if (json_string(move, "commit"))
-        row.cells[6] = text_format(arena, "%s..%s", short_commit(arena, move, "previous_commit"),
-                                   short_commit(arena, move, "commit"));
     return row;
 }
 
-void alert_text_write_moves(Buffer *out, const cJSON *moves, size_t most_rows)
+static void write_moves(Buffer *out, const cJSON *first, size_t count, size_t most_rows)
 {
-    size_t count = (size_t)cJSON_GetArraySize(moves);
     if (count == 0)
         return;
-    Table table = {.alignment = json_string(moves->child, "commit") ? "lllrrrl" : "lllrrr"};
+    Table table = {.alignment = "lllrrr"};
     table_add(out->arena, &table,
-              &(TableRow){.cells = {"", "testbed", "series", "before", "after", "change", "commits"}});
-    for (const cJSON *move = moves->child; move && table.count <= most_rows; move = move->next) {
+              &(TableRow){.cells = {"", "testbed", "series", "before", "after", "change"}});
+    for (const cJSON *move = first; table.count <= count && table.count <= most_rows; move = move->next) {
         TableRow row = row_of(out->arena, move);
         table_add(out->arena, &table, &row);
     }
@@ -80,9 +75,43 @@ void alert_text_write_moves(Buffer *out, const cJSON *moves, size_t most_rows)
         buffer_format(out, "and %zu more (--json has them all)\n", count - most_rows);
 }
 
+void alert_text_write_moves(Buffer *out, const cJSON *moves, size_t most_rows)
+{
+    write_moves(out, moves ? moves->child : NULL, (size_t)cJSON_GetArraySize(moves), most_rows);
+}
+
 static void write_line(Buffer *out, const char *text)
 {
     buffer_format(out, "%s\n", text_printable(out->arena, text));
+}
+
+static bool are_at_one_place(const cJSON *a, const cJSON *b)
+{
+    return text_equal(json_string(a, "commit"), json_string(b, "commit")) &&
+           text_equal(json_string(a, "previous_commit"), json_string(b, "previous_commit"));
+}
+
+void alert_text_write_changes(Buffer *out, const cJSON *changes)
+{
+    Arena *arena = out->arena;
+    for (const cJSON *first = changes->child, *next = first; first; first = next) {
+        size_t count = 0;
+        Pairs news = {0};
+        for (; next && are_at_one_place(first, next); next = next->next, count++) {
+            Pairs own = json_pairs(arena, json_member(next, "new_in_context"));
+            pairs_merge(arena, &news, &own);
+        }
+        Buffer title = buffer_new(arena);
+        buffer_format(&title, "%zu series shifted %s", count, describe_place(arena, first));
+        if (json_string(first, "measured_at"))
+            buffer_format(&title, " · measured %.10s", json_string(first, "measured_at"));
+        for (size_t i = 0; i < news.count; i++)
+            buffer_format(&title, "%s%s=%s", i == 0 ? " · new: " : ", ", news.items[i].key,
+                          news.items[i].value);
+        write_line(out, title.data);
+        write_moves(out, first, count, ROWS_OF_AN_ALERT);
+        buffer_add(out, next ? "\n" : "");
+    }
 }
 
 static void write_next_step(Buffer *out, const cJSON *alert)

@@ -22,7 +22,7 @@ bool command_changes(Invocation *invocation, Error *error)
     else if (cJSON_GetArraySize(changes) == 0)
         buffer_add(&out, "no series has shifted\n");
     else
-        alert_text_write_moves(&out, changes, SIZE_MAX - 1);
+        alert_text_write_changes(&out, changes);
     console_print(buffer_bytes(&out));
     return true;
 }

@@ -10,6 +10,7 @@
 
 enum {
     MOST_PLOTS = 3,
+    MOST_SPIKES = 5,
     BARS = 40
 };
 
@@ -49,6 +50,40 @@ static Plot plot_of(Arena *arena, const cJSON *series)
     return plot;
 }
 
+static const cJSON *point_of(const cJSON *series, const cJSON *event)
+{
+    return cJSON_GetArrayItem(json_member(series, "points"), (int)json_integer(event, "index"));
+}
+
+/* Ends the line of a shift or a spike. */
+static void write_circumstances(Buffer *out, const cJSON *series, const cJSON *event)
+{
+    Arena *arena = out->arena;
+    const cJSON *point = point_of(series, event);
+    Buffer text = buffer_new(arena);
+    buffer_format(&text, " · measured %.10s, run %jd", text_or(json_string(point, "measured_at"), "?"),
+                  (intmax_t)json_integer(point, "run_id"));
+    Pairs news = json_pairs(arena, json_member(event, "new_in_context"));
+    for (size_t i = 0; i < news.count; i++)
+        buffer_format(&text, "%s%s=%s", i == 0 ? " · new: " : ", ", news.items[i].key, news.items[i].value);
+    buffer_format(out, "%s\n", text_printable(arena, text.data));
+}
+
+static void write_spikes(Buffer *out, const cJSON *series)
+{
+    Arena *arena = out->arena;
+    const cJSON *spikes = json_member(series, "spikes");
+    int count = cJSON_GetArraySize(spikes);
+    int first = count > MOST_SPIKES ? count - MOST_SPIKES : 0;
+    for (const cJSON *spike = cJSON_GetArrayItem(spikes, first); spike; spike = spike->next) {
+        buffer_format(out, "• %s in one run, at %s", summary_change(arena, json_number(spike, "change")),
+                      commit_of(arena, point_of(series, spike), "commit"));
+        write_circumstances(out, series, spike);
+    }
+    if (first > 0)
+        buffer_format(out, "and %d earlier (--json has them all)\n", first);
+}
+
 static void write_chart(Buffer *out, const cJSON *series)
 {
     Arena *arena = out->arena;
@@ -64,10 +99,12 @@ static void write_chart(Buffer *out, const cJSON *series)
         const char *levels =
             text_format(arena, "%s → %s", unit_format(arena, json_number(item, "before"), plot.unit),
                         unit_format(arena, json_number(item, "after"), plot.unit));
-        buffer_format(out, "▲ %s at %s, after %s: %s\n", summary_change(arena, json_number(item, "change")),
+        buffer_format(out, "▲ %s at %s, after %s: %s", summary_change(arena, json_number(item, "change")),
                       commit_of(arena, item, "commit"), commit_of(arena, item, "previous_commit"),
                       text_printable(arena, levels));
+        write_circumstances(out, series, item);
     }
+    write_spikes(out, series);
     size_t failures = 0;
     for (const cJSON *item = json_first_item(series, "points"); item; item = item->next)
         failures += json_string(item, "error") != NULL;

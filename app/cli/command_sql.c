@@ -5,6 +5,7 @@
 #include "app/ops/rows_text.h"
 #include "app/workflows/console.h"
 #include "lib/codec/encoding.h"
+#include "lib/codec/pattern.h"
 #include "lib/sys/file.h"
 #include "store/named_queries.h"
 
@@ -52,6 +53,54 @@ static bool read_query(Arena *arena, const char *operand, Bytes *query, Error *e
            (file_read(arena, operand, query, error) && encoding_to_utf8(arena, *query, query, error));
 }
 
+/* How psql, MySQL and SQLite are asked what there is. Any other query is left as it is. */
+static Strings translate_habit(Arena *arena, Strings operands)
+{
+    static const char habits[] =
+        "(?i)^\\s*(?:\\\\d[tv]?\\+?|show\\s+(?:tables|views)|\\.tables|desc(?:ribe)?)"
+        "(?:\\s+(?<view>[\\w.]+))?\\s*;?\\s*$";
+    Match match;
+    Error unused;
+    if (!pattern_find(arena, pattern_builtin(arena, habits), strings_join(arena, &operands, " "), &match,
+                      &unused) ||
+        !match.is_found)
+        return operands;
+    const char *view = pairs_get(&match.groups, "view");
+    Strings translated = {0};
+    strings_add(arena, &translated, view ? "columns" : "views");
+    if (view)
+        strings_add(arena, &translated, view);
+    return translated;
+}
+
+/* After a query's name come its parameters: as NAME=VALUE, or as values alone, in the order of --list. */
+static bool add_parameters(const Invocation *invocation, const Strings *operands, Arguments *arguments,
+                           Error *error)
+{
+    Arena *arena = invocation->arena;
+    const NamedQuery *query;
+    if (operands->count == 1)
+        return true;
+    if (operands->count == 0 || !named_query_is_name(operands->items[0]) ||
+        text_equal(operands->items[0], "select"))
+        return invocation_lacks(invocation, "one query, in quotes, or the name of one", error);
+    if (!named_query_find(arena, operands->items[0], &query, error))
+        return false;
+    for (size_t i = 1, position = 0; i < operands->count; i++) {
+        const char *parameter = operands->items[i];
+        if (!strchr(parameter, '=') && position == query->names.count) {
+            error_set(error, ERROR_USAGE, "the query '%s' has no parameter left for '%s'", query->name,
+                      parameter);
+            return error_hint(error, "its parameters are: %s",
+                              text_or(strings_join(arena, &query->parameters, " "), "none"));
+        }
+        if (!strchr(parameter, '='))
+            parameter = text_format(arena, "%s=%s", query->names.items[position++], parameter);
+        arguments_add(arena, arguments, "param", parameter);
+    }
+    return true;
+}
+
 static void warn_of_replica(Arena *arena, const Error *why)
 {
     (void)arena;
@@ -61,18 +110,18 @@ static void warn_of_replica(Arena *arena, const Error *why)
 bool command_sql(Invocation *invocation, Error *error)
 {
     Arena *arena = invocation->arena;
-    const Strings *operands = &invocation->line.operands;
+    Strings operands = translate_habit(arena, invocation->line.operands);
     if (invocation_switch(invocation, "list")) {
         list_queries(invocation);
         return true;
     }
-    if (operands->count != 1)
-        return invocation_lacks(invocation, "one query, in quotes, or the name of one", error);
+    if (!add_parameters(invocation, &operands, &invocation->line.flags, error))
+        return false;
     if (invocation_switch(invocation, "show"))
-        return show_query(arena, operands->items[0], error);
+        return show_query(arena, operands.items[0], error);
 
     Bytes query;
-    if (!read_query(arena, operands->items[0], &query, error) ||
+    if (!read_query(arena, operands.items[0], &query, error) ||
         !replica_flags_apply(invocation, warn_of_replica, error))
         return false;
     Request request = invocation_request(invocation);

@@ -41,6 +41,7 @@ const Command COMMANDS[] = {
             "\n"
             "  benchgate ingest results.json\n"
             "  benchgate ingest history.csv --branch main --testbed h100\n"
+            "  benchgate ingest old/ --branch main --name-pattern '(?<time>[\\d-]{10})_(?<commit>\\w+)/'\n"
             "  benchgate ingest --spool --url https://bench.example.org\n",
     },
     {
@@ -197,7 +198,7 @@ const Command COMMANDS[] = {
     },
     {
         .name = "sql",
-        .operands = "QUERY",
+        .operands = "QUERY [PARAMETER...]",
         .options = OPTIONS_DATABASE | OPTIONS_REPLICA | OPTIONS_SQL,
         .run = command_sql,
         .summary = "run a read-only query on the project",
@@ -207,8 +208,9 @@ const Command COMMANDS[] = {
             "baselines, changes, alerts and projects.\n"
             "\n"
             "  benchgate sql \"SELECT commit, value FROM bench.results WHERE benchmark = 'gemm'\"\n"
-            "  benchgate sql slower --param days=7 --csv\n"
-            "  benchgate sql columns --param view=checks\n",
+            "  benchgate sql day tuesday\n"
+            "  benchgate sql slower days=7 --csv\n"
+            "  benchgate sql columns checks\n",
     },
     {
         .name = "reader create",

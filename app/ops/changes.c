@@ -1,7 +1,11 @@
+#include <math.h>
+#include <stdlib.h>
+
 #include "app/ops/branch.h"
 #include "app/ops/handlers.h"
 #include "app/ops/request_files.h"
 #include "lib/core/alert.h"
+#include "lib/core/context.h"
 #include "lib/core/run_file.h"
 #include "regress/steps.h"
 #include "store/timelines.h"
@@ -9,6 +13,47 @@
 enum {
     MOST_COMMITS = 1000
 };
+
+typedef struct {
+    const Trace *trace;
+    Step step;
+} Change;
+
+/* By the runs on either side, then the largest first. */
+static int compare_changes(const void *left, const void *right)
+{
+    const Change *a = left;
+    const Change *b = right;
+    for (size_t back = 0; back < 2; back++) {
+        uint32_t a_run = a->trace->runs[a->step.index - back];
+        uint32_t b_run = b->trace->runs[b->step.index - back];
+        if (a_run != b_run)
+            return a_run < b_run ? -1 : 1;
+    }
+    double a_size = fabs(relative_change(a->step.before, a->step.after));
+    double b_size = fabs(relative_change(b->step.before, b->step.after));
+    if (isnan(a_size) != isnan(b_size))
+        return isnan(a_size) ? -1 : 1;
+    if (a_size > b_size || a_size < b_size)
+        return a_size > b_size ? -1 : 1;
+    return (a->trace > b->trace) - (a->trace < b->trace);
+}
+
+static void write_circumstances(JsonWriter *json, const Run *before, const Run *after)
+{
+    static const char *const keys[] = {CONTEXT_DRIVER, CONTEXT_IMAGE, CONTEXT_CLOCK, CONTEXT_POWER_LIMIT};
+    Arena *arena = json->out->arena;
+    Pairs news = {0};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        const char *old = pairs_get(&before->context, keys[i]);
+        const char *new = pairs_get(&after->context, keys[i]);
+        if (old && new && !text_equal(old, new))
+            pairs_set(arena, &news, keys[i], new);
+    }
+    json_write_string(json, "measured_at",
+                      after->origin.time ? timestamp_format(arena, after->origin.time) : NULL);
+    json_write_pairs(json, "new_in_context", &news);
+}
 
 static void write_change(JsonWriter *json, const Timeline *timeline, const Trace *trace, const Step *step)
 {
@@ -19,6 +64,8 @@ static void write_change(JsonWriter *json, const Timeline *timeline, const Trace
     json_write_number(json, "before", step->before);
     json_write_number(json, "after", step->after);
     json_write_number(json, "change", relative_change(step->before, step->after));
+    write_circumstances(json, timeline_run(timeline, trace, step->index - 1),
+                        timeline_run(timeline, trace, step->index));
     json_end_object(json);
 }
 
@@ -30,16 +77,23 @@ static bool is_chosen(const char *wanted, const char *name)
 
 static void write_changes(Call *call, const Timeline *timeline, const char *testbed, const char *benchmark)
 {
-    JsonWriter json = json_writer_new(&call->response->body, 2);
-    json_begin_object(&json, NULL);
-    json_begin_array(&json, "changes");
+    Change *changes = arena_array(call->arena, 0, sizeof *changes);
+    size_t count = 0;
     for (const Trace *trace = timeline->traces; trace < timeline->traces + timeline->trace_count; trace++) {
         if (!is_chosen(testbed, trace->series.testbed) || !is_chosen(benchmark, trace->series.benchmark))
             continue;
         Steps steps = steps_find(call->arena, trace->values, trace->count);
+        changes = arena_grow(call->arena, changes, count + steps.count, sizeof *changes);
         for (size_t i = 0; i < steps.count; i++)
-            write_change(&json, timeline, trace, &steps.items[i]);
+            changes[count++] = (Change){trace, steps.items[i]};
     }
+    qsort(changes, count, sizeof *changes, compare_changes);
+
+    JsonWriter json = json_writer_new(&call->response->body, 2);
+    json_begin_object(&json, NULL);
+    json_begin_array(&json, "changes");
+    for (size_t i = 0; i < count; i++)
+        write_change(&json, timeline, changes[i].trace, &changes[i].step);
     json_end_array(&json);
     json_end_document(&json);
 }

@@ -5,12 +5,15 @@
 #include "app/ops/handlers.h"
 #include "lib/core/alert.h"
 #include "lib/core/run_file.h"
+#include "regress/spikes.h"
 #include "regress/steps.h"
 
 enum {
     MOST_SERIES = 20,
+    PROJECTS_NAMED = 10,
     DEFAULT_POINTS = 200,
     MOST_POINTS = 100000,
+    CONTEXT_POINTS = 10, /* what none of this many earlier runs had is new */
 };
 
 static void write_points(JsonWriter *json, const HistoryPoint *points, size_t count)
@@ -20,10 +23,41 @@ static void write_points(JsonWriter *json, const HistoryPoint *points, size_t co
         json_begin_object(json, NULL);
         json_write_string(json, "commit", point->commit);
         json_write_string(json, "committed_at", timestamp_format(json->out->arena, point->committed_at));
+        json_write_string(json, "measured_at", timestamp_format(json->out->arena, point->measured_at));
         json_write_number(json, "value", point->value);
         if (point->failure)
             json_write_string(json, "error", point->failure);
         json_write_integer(json, "run_id", point->run_id);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_new_context(JsonWriter *json, const HistoryPoint *points, size_t index)
+{
+    Pairs news = points[index].context;
+    for (size_t age = 1; age <= index && age <= CONTEXT_POINTS; age++) {
+        const Pairs *earlier = &points[index - age].context;
+        for (size_t i = 0; i < earlier->count; i++) {
+            if (text_equal(pairs_get(&news, earlier->items[i].key), earlier->items[i].value))
+                pairs_remove(json->out->arena, &news, earlier->items[i].key);
+        }
+    }
+    json_write_pairs(json, "new_in_context", &news);
+}
+
+/* `places` has each value's index among the points. */
+static void write_spikes(JsonWriter *json, const HistoryPoint *points, const double *values,
+                         const size_t *places, size_t count)
+{
+    Spikes spikes = spikes_find(json->out->arena, values, count);
+    json_begin_array(json, "spikes");
+    for (size_t i = 0; i < spikes.count; i++) {
+        const Spike *spike = &spikes.items[i];
+        json_begin_object(json, NULL);
+        json_write_integer(json, "index", (int64_t)places[spike->index]);
+        json_write_number(json, "change", relative_change(spike->level, values[spike->index]));
+        write_new_context(json, points, places[spike->index]);
         json_end_object(json);
     }
     json_end_array(json);
@@ -53,9 +87,11 @@ static void write_changes(JsonWriter *json, const HistoryPoint *points, size_t c
         json_write_number(json, "before", step->before);
         json_write_number(json, "after", step->after);
         json_write_number(json, "change", relative_change(step->before, step->after));
+        write_new_context(json, points, places[step->index]);
         json_end_object(json);
     }
     json_end_array(json);
+    write_spikes(json, points, values, places, value_count);
 }
 
 static bool find_series(const Call *call, SeriesFound *found, Error *error)
@@ -72,6 +108,12 @@ static bool find_series(const Call *call, SeriesFound *found, Error *error)
         return true;
     error_set(error, ERROR_NOT_FOUND, "no series with a history fits in the project '%s'",
               call->project.name);
+    Strings others = {0};
+    Error unused;
+    if (call->project.id == 0 && !call->session->token_name &&
+        project_list(call->arena, call->session->store, PROJECTS_NAMED, &others, &unused) && others.count > 0)
+        return error_hint(error, "it is empty; --project can choose among: %s",
+                          strings_join(call->arena, &others, ", "));
     return error_hint(error,
                       "give fewer words, or check --project; benchgate sql 'TABLE series' lists them all");
 }
@@ -80,8 +122,10 @@ bool op_history(Call *call, Error *error)
 {
     const Arguments *arguments = &call->request->arguments;
     int64_t limit = DEFAULT_POINTS;
+    Timestamp since = 0;
     SeriesFound found;
-    if (!arguments_integer(call->arena, arguments, "last", 1, MOST_POINTS, &limit, error) ||
+    if (!arguments_time(call->arena, arguments, "since", &since, error) ||
+        !arguments_integer(call->arena, arguments, "last", 1, MOST_POINTS, &limit, error) ||
         !find_series(call, &found, error))
         return false;
 
@@ -92,8 +136,8 @@ bool op_history(Call *call, Error *error)
     for (const StoredSeries *stored = found.items; stored < found.items + found.count; stored++) {
         HistoryPoint *points;
         size_t count;
-        if (!history_load(&call->project, stored->id, arguments_text(arguments, "branch"), limit, &points,
-                          &count, error))
+        if (!history_load(&call->project, stored->id, arguments_text(arguments, "branch"), since, limit,
+                          &points, &count, error))
             return false;
         json_begin_object(&json, NULL);
         run_file_write_series(&json, &stored->series);

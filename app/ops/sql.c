@@ -70,9 +70,16 @@ static bool check_all_are_used(Arena *arena, const Pairs *given, const Strings *
             continue;
         const char *meant = text_suggest(pair->key, names->items, names->count);
         error_set(error, ERROR_USAGE, "the query has no parameter '%s'", pair->key);
-        return error_hint(error, "%s",
-                          meant ? text_format(arena, "did you mean '%s'?", meant)
-                                : "a query names its parameters as :'name'; see 'benchgate sql --list'");
+        if (meant)
+            return error_hint(error, "did you mean '%s'?", meant);
+        Strings own = {0};
+        for (size_t i = 0; i < names->count; i++) {
+            if (!text_equal(names->items[i], "project"))
+                strings_add(arena, &own, names->items[i]);
+        }
+        return own.count > 0
+                   ? error_hint(error, "its parameters are: %s", strings_join(arena, &own, ", "))
+                   : error_hint(error, "a query names its parameters as :'name'; see 'benchgate sql --list'");
     }
     return true;
 }

@@ -1,6 +1,6 @@
 -- One GPU against another: the speed-up of b over a, in the newest result of each series that both have
--- :a = H100  part of a testbed's name
--- :b = H200  part of another's
+-- :a = ''  part of a testbed's name, such as H100; by default, any
+-- :b = ''  part of another's
 WITH newest AS MATERIALIZED (
     SELECT *, substring(testbed FROM '^\d+x ') AS gpu_count FROM bench.latest(:'project') WHERE better <> 'none'
 )
@@ -10,5 +10,6 @@ SELECT round((CASE better WHEN 'lower' THEN a.value / b.value ELSE b.value / a.v
 FROM newest AS a
 JOIN newest AS b USING (benchmark, params, metric, unit, better)
 WHERE strpos(lower(a.testbed), lower(:'a')) > 0 AND strpos(lower(b.testbed), lower(:'b')) > 0
-  AND a.testbed <> b.testbed AND (a.gpu_count = b.gpu_count) IS NOT false AND a.value > 0 AND b.value > 0
+  AND a.testbed <> b.testbed AND (:'a' || :'b' <> '' OR a.testbed < b.testbed)
+  AND (a.gpu_count = b.gpu_count) IS NOT false AND a.value > 0 AND b.value > 0
 ORDER BY speedup DESC, benchmark, params, metric

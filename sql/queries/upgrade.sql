@@ -36,11 +36,20 @@ levels AS (
     JOIN bench.results USING (run_id)
     WHERE results.run_id = ANY (ARRAY(SELECT run_id FROM near WHERE distance <= 10))
     GROUP BY series_id, old_version, new_version
+),
+effects AS MATERIALIZED (
+    SELECT series_id, testbed, old_version, new_version, benchmark, params, metric, before, after, unit, worsening
+    FROM levels
+    JOIN bench.series USING (series_id)
+    CROSS JOIN bench.worsening(before, after, better) AS worsening
+    WHERE worsening IS NOT NULL
+),
+overall AS (
+    SELECT testbed, percentile_cont(0.5) WITHIN GROUP (ORDER BY worsening) AS typical FROM effects GROUP BY testbed
 )
 SELECT round(100 * worsening::numeric, 1) AS percent_worse,
-       testbed, old_version, new_version, benchmark, params, metric, before::real, after::real, unit, series_id
-FROM levels
-JOIN bench.series USING (series_id)
-CROSS JOIN bench.worsening(before, after, better) AS worsening
-WHERE worsening IS NOT NULL
-ORDER BY worsening DESC, series_id
+       testbed, round(100 * typical::numeric, 1) AS testbed_percent_worse,
+       old_version, new_version, benchmark, params, metric, before::real, after::real, unit, series_id
+FROM effects
+JOIN overall USING (testbed)
+ORDER BY abs(typical) DESC, testbed, worsening DESC, series_id

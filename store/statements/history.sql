@@ -20,6 +20,7 @@ ORDER BY benchmark, metric, testbed, id
 LIMIT $7;
 
 -- name: points_of_series
-SELECT commit, committed_at, value, error, run_id
-FROM (SELECT * FROM bench.history($1, $2) ORDER BY point DESC LIMIT $3) AS newest
+SELECT commit, committed_at, value, error, run_id, measured_at, context::text
+FROM (SELECT * FROM bench.history($1, $2) WHERE measured_at >= COALESCE($4::timestamptz, '-infinity')
+      ORDER BY point DESC LIMIT $3) AS newest
 ORDER BY point;

@@ -44,7 +44,8 @@ def test_the_hint_imports_an_archive_with_each_nights_commit_time_and_context(cl
     assert cli(*ingest).json["runs"] == 4
     assert cli(*ingest).json["already_stored"] == 4
     stored = cli.rows("""
-        SELECT commit, measured_at::date::text AS day, value, context ->> 'runner' AS runner, context ->> 'image' AS image
+        SELECT commit, measured_at::date::text AS day, value,
+               context ->> 'runner' AS runner, context ->> 'image' AS image
         FROM results WHERE branch = 'main' AND testbed = 'h200' AND metric = 'tput_per_gpu' ORDER BY measured_at""")
     assert [(row["commit"], row["day"], row["runner"], row["image"]) for row in stored] == [
         (commit, f"2025-03-{night:02}", f"h200-cloud_{night}", f"vllm:{night}")

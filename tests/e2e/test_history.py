@@ -1,5 +1,7 @@
 """`benchgate history`, and the function bench.history() behind it."""
 
+import json
+
 import pytest
 from harness import moment, noisy
 
@@ -23,6 +25,26 @@ def test_a_series_is_drawn_with_its_shift(cli):
     assert shift.startswith("▲ +25.") or shift.startswith("▲ +24.")
     assert "at c30, after c29" in shift
     assert commits_drawn(cli, "BATCH", "--last", 2) == ["c58", "c59"]
+
+
+def test_a_shift_and_a_bad_night_have_their_day_and_what_was_new(cli):
+    results = [
+        {"benchmark": "chat", "unit": "s", "commit": f"c{day}", "time": moment(24 * day)}
+        | {"value": noisy({"chat": (1 if day < 15 else 1.1) * (1.3 if day == 25 else 1)}, day)["chat"]}
+        | {"run_context": {"driver": "575" if day < 15 else "580", "runner": "sick" if day == 25 else f"r{day % 2}"}}
+        for day in range(30)
+    ]
+    cli("ingest", cli.write("nights.json", json.dumps({"benchgate": 1, "results": results})), "--branch", "main")
+    shift, spike = cli("history", "chat").stdout.splitlines()[-2:]
+    assert shift.startswith("▲") and "measured 2025-01-16" in shift and shift.endswith("new: driver=580")
+    assert "in one run, at c25 · measured 2025-01-26" in spike and spike.endswith("new: runner=sick")
+    assert commits_drawn(cli, "--since", "2025-01-29") == ["c28", "c29"]
+    assert cli("changes").stdout.startswith("1 series shifted in c14..c15 · measured 2025-01-16 · new: driver=580\n")
+
+
+def test_an_empty_project_points_to_the_others(direct):
+    direct("ingest", direct.write_run("run.json", {"gemm": 1}), "--branch", "main", "--commit", "c1")
+    assert "--project can choose among" in direct("history", "--project", "absent", expect=2).stderr
 
 
 def test_many_series_get_a_line_each_and_names_stay_text(cli):

@@ -84,6 +84,56 @@ def test_day(cli):
     ]
 
 
+def test_a_day_is_told_by_testbed_with_each_results_own_context(cli):
+    cli = cli.with_env(BENCHGATE_PROJECT=unique_name())
+    results = [
+        result("chat", 1.5 if is_bad else 1, testbed=testbed, commit=f"c{day}", time=time_of(day).isoformat())
+        | {"context": {"runner": "sick" if is_bad else f"{testbed}_{day % 2}"}}
+        for day in range(DAYS - 10, DAYS)
+        for testbed in ("b200", "h200")
+        for is_bad in [day == DAYS - 3 and testbed == "h200"]
+    ]
+    cli("ingest", cli.write("nights.json", json.dumps({"benchgate": 1, "results": results})), "--branch", "main")
+    columns = ("testbed", "typical_percent_worse", "next_days_percent_worse", "new_in_context")
+    rows = cli("sql", "day", f"last {time_of(DAYS - 3):%A}", "--json").json
+    assert [tuple(row[column] for column in columns) for row in rows] == [
+        ("h200", 50, 0, "runner=sick"),
+        ("b200", 0, 0, None),
+    ]
+    assert "or tuesday" in cli("sql", "day", "someday", expect=2).stderr
+    assert ask(cli, "testbeds", "testbed_a", "testbed_b") == [("b200", "h200")]
+
+
+def test_parameters_may_follow_the_name(cli):
+    assert cli("sql", "commits", "day11", "to=day12", "--json").json[0]["benchmark"] == "gemm"
+    assert "are: days=7" in cli("sql", "stale", "7", "8", expect=2).stderr
+    assert "are: branch, date" in cli("sql", "day", "--param", "when=today", expect=2).stderr
+    assert "in quotes" in cli("sql", "select", "1", expect=2).stderr
+
+
+def test_views(cli):
+    assert ("results",) in ask(cli, "views", "name")
+    assert cli("sql", "SHOW TABLES;").stdout == cli("sql", r"\dt").stdout == cli("sql", "views").stdout
+    assert cli("sql", "describe", "runs").stdout == cli("sql", "columns", "runs").stdout
+
+
+@pytest.mark.parametrize(
+    ("query", "hint"),
+    [
+        ("SELECT day FROM bench.results", "results has project, testbed, benchmark,"),
+        ("SELECT * FROM result", "the views are acceptances,"),
+        ("SELECT round(avg(value), 2) FROM results", "round(value::numeric, 2)"),
+        ("SELECT 1 FROM results WHERE params ->> 'conc' = 64", "= '64'"),
+    ],
+)
+def test_a_common_mistake_gets_its_remedy(cli, query, hint):
+    assert hint in cli("sql", query, expect=2).stderr
+
+
+def test_median_is_an_aggregate_too(cli):
+    assert cli.scalar("SELECT median(value) FROM results WHERE metric = 'MFU'") == 0.38
+
+
 def test_shifts(cli):
     assert ask(cli, "shifts", "commit", "worse", "moved_most", "by_percent") == [("day12", 1, "gemm", about(20))]
 
@@ -115,6 +165,8 @@ def test_upgrade(cli):
     rows = ask(cli, "upgrade", "benchmark", "old_version", "new_version", "percent_worse")
     assert rows[0] == ("gemm", "575", "580", about(20))
     assert ("copy", "575", "580", about(0)) in rows
+    effects = ask(cli, "upgrade", "percent_worse", "testbed_percent_worse")
+    assert {typical for _, typical in effects} == {effects[1][0]}
 
 
 def test_noisiest(cli):
