@@ -235,6 +235,8 @@ const Option OPTIONS[] = {
      "also write the verdict as Markdown"},
     {"junit", "FILE", OPTIONS_REPORT, OPTION_FLAG,
      "also write the verdict as JUnit XML"},
+    {"html", "FILE", OPTIONS_REPORT, OPTION_FLAG,
+     "also write the verdict as one self-contained web page"},
 
     {"comment", NULL, OPTIONS_COMMENT, OPTION_BOTH,
      "tell the code host: a PR by comment and status, an alert by issue"},

@@ -64,10 +64,13 @@ export function layOutAxis(name, axis, values) {
     const isLog = axis.scale === "log" && smallest > 0;
     const { factor, unit } = scaleOf(isLog ? Math.sqrt(smallest * largest) : largest, axis.unit ?? "1");
     const label = (/** @type {number} */ value) => digits(Math.abs(value) < largest * 1e-12 ? 0 : value / factor, 7);
+    const isOneValue = values.every((value) => value === smallest);
+    const margin = largest / 2 || 1;
     let ticker = isLog ? logTicks(label, PIXELS_A_NUMBER[name]) : Dygraph.numericTicks;
     if (axis.label) ticker = wholeTicks(axis.label);
     return {
         title: unit ? `${axis.title} (${unit})` : axis.title,
+        range: axis.range ?? (isOneValue ? [smallest - margin, smallest + margin] : undefined),
         options: {
             logscale: isLog,
             includeZero: axis.scale === "zero",

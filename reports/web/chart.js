@@ -148,11 +148,11 @@ class Chart extends HTMLElement {
         return {
             labels: ["x", ...this.traces.map((_, index) => `trace ${index}`), "unseen"],
             axes: { x: this.axes.x.options, y: { ...this.axes.y.options, valueRange: this.spec.y.range } },
-            dateWindow: this.spec.zoom ?? this.spec.x.range,
+            dateWindow: this.spec.zoom ?? this.axes.x.range,
             connectSeparatedPoints: true,
             highlightCircleSize: 0,
             axisLabelFontSize: 12,
-            xRangePad: this.spec.x.range ? 0 : 12,
+            xRangePad: this.axes.x.range ? 0 : 12,
             yRangePad: 16,
             // Without its touch handlers, a finger scrolls the page.
             interactionModel: { mousedown, dblclick: () => this.zoomTo(null), willDestroyContextMyself: true },
@@ -253,7 +253,7 @@ class Chart extends HTMLElement {
     /** @param {[number, number] | null} range */
     zoomTo(range) {
         const y = { ...this.axes.y.options, valueRange: this.spec.y.range ?? null };
-        this.graph?.updateOptions({ dateWindow: range ?? this.spec.x.range ?? null, axes: { y } });
+        this.graph?.updateOptions({ dateWindow: range ?? this.axes.x.range ?? null, axes: { y } });
         this.spec.onZoom?.(range);
     }
 
@@ -265,7 +265,7 @@ class Chart extends HTMLElement {
         const { graph } = this;
         if (!graph) return;
         const { area, x } = geometryOf(graph);
-        const [first, last] = (this.spec.x.range ?? graph.xAxisExtremes()).map(x);
+        const [first, last] = (this.axes.x.range ?? graph.xAxisExtremes()).map(x);
         const half = (area.w * factor) / 2;
         const wanted = this.selected ? x(this.selected.x) : area.x + area.w / 2;
         const centre = Math.min(Math.max(wanted, first + half), last - half);

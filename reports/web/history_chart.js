@@ -48,7 +48,9 @@ function drawBand({ context, x, y, color }, line, stretches) {
     const width = BAND_NOISES * (line.noise ?? 0);
     context.fillStyle = color(line.color);
     context.globalAlpha = 0.16;
-    for (const stretch of stretches) {
+    for (const levels of stretches.filter((each) => each.length > 0)) {
+        const [first, last] = [levels[0], levels[levels.length - 1]];
+        const stretch = [{ ...first, x: first.x - 0.5 }, ...levels, { ...last, x: last.x + 0.5 }];
         context.beginPath();
         for (const at of stretch) context.lineTo(x(at.x), y(at.level * (1 + width)));
         for (const at of [...stretch].reverse()) context.lineTo(x(at.x), y(at.level * Math.max(1 - width, 1e-6)));
@@ -101,7 +103,7 @@ function drawMarks({ context, area, x, color }, lines) {
  * @param {number} noise
  */
 function roomAround(levels, noise) {
-    const room = Math.min(ROOM_NOISES * noise, 0.3);
+    const room = Math.min(Math.max(Math.min(ROOM_NOISES * noise, 0.1), BAND_NOISES * noise), 0.9);
     return levels.flatMap(({ x, level }) => [1 - room, 1 + room].map((factor) => ({ x, y: level * factor })));
 }
 
@@ -114,7 +116,7 @@ function legend(lines) {
     const words = { worse: "got worse", better: "got better", neutral: "shifted" };
     return [
         lines.length > 1 && lines.map((line) => legendKey(line.color, "line", line.series.testbed)),
-        lines[0].noise ? legendKey(lines[0].color, "band", `level ± ${BAND_NOISES} × noise`) : null,
+        lines[0].noise ? legendKey(lines[0].color, "band", `level ± ${BAND_NOISES} × recent noise`) : null,
         Object.entries(words).map(
             ([tone, word]) => tones.some((each) => each === tone) && legendKey(tone, "rule", word),
         ),
@@ -148,13 +150,18 @@ export function historyChart(view, lines, axis) {
     const [from, to] = [commits.indexOf(view.param("from")), commits.lastIndexOf(view.param("to"))];
     const isZoomed = from >= 0 && to >= from;
     const commitAt = (/** @type {number} */ x) => commits[Math.min(Math.max(x, 0), axis.length - 1)];
+    const margin = 0.5 + axis.length / 100;
     const levels = lines.map((line) => levelsOf(line.points));
     const { metric, unit, better } = lines[0].series;
     const scale = /** @type {Axis["scale"]} */ (view.param("scale"));
     return chart({
         name: `History of ${metric}`,
         traces,
-        x: { title: "commits, in first-parent order", label: (x) => (axis[x] ? day(axis[x].time) : "") },
+        x: {
+            title: "commits, in first-parent order",
+            range: [-margin, axis.length - 1 + margin],
+            label: (x) => (axis[x] ? day(axis[x].time) : ""),
+        },
         y: { title: better === "none" ? metric : `${metric}, ${better} is better`, unit, scale },
         legend: legend(lines),
         keptInView: lines.flatMap((line, index) => roomAround(levels[index].flat(), line.noise ?? 0)),

@@ -47,7 +47,7 @@ export async function checkPage(view) {
         },
     );
     const total = series[0]?.total ?? 0;
-    const cut = `Of ${digits(total)} series, the ${digits(series.length)} that moved most are here. The SQL below has the rest.`;
+    const cut = `These ${digits(series.length)} of ${digits(total)} series moved most. The SQL below has the rest.`;
     return {
         title: `${check.verdict}: ${check.summary}`,
         content: [

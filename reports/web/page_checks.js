@@ -5,7 +5,7 @@ import { table } from "./table.js";
 import { badge, notice, pageHeading, timeAgo } from "./widgets.js";
 
 /** @typedef {import("./view.js").View} View */
-/** @typedef {{check_id: number, pr: number | null, commit: string, verdict: string, summary: string, checked_at: string}} Check */
+/** @typedef {Pick<Verdict, "check_id" | "pr" | "verdict" | "summary"> & {commit: string, checked_at: string}} Check */
 
 const MOST_CHECKS = 500;
 const VERDICTS = ["fail", "inconclusive", "pending", "no-baseline", "skipped", "pass"];

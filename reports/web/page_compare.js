@@ -8,7 +8,7 @@ import { table } from "./table.js";
 import { changeText, filterBox, matching, notice, pageHeading, prose, seriesName, spansTestbeds } from "./widgets.js";
 
 /** @typedef {import("./view.js").View} View */
-/** @typedef {Series & {before: number | null, after: number | null, change: number | null, noise: number | null, total: number}} Compared */
+/** @typedef {Series & Record<"before" | "after" | "change" | "noise" | "total", number | null>} Compared */
 
 // Both sides are noisy, so this is about 2.8 standard deviations of their difference.
 const STANDS_OUT_NOISES = 4;
@@ -81,7 +81,7 @@ function comparison(view, rows) {
     const count = (/** @type {string} */ tone) =>
         rows.filter((row) => standsOut(row) && direction(row.change, row.better) === tone).length;
     const oneSided = rows.filter((row) => !isNumber(row.before) || !isNumber(row.after)).length;
-    const total = rows[0].total;
+    const total = rows[0].total ?? 0;
     const tally = h(
         "p",
         { class: "tally" },
@@ -95,7 +95,7 @@ function comparison(view, rows) {
         oneSided > 0 && `; ${digits(oneSided)} measured on one side only`,
     );
     const caption = rows.some((row) => row.noise !== null)
-        ? `A change is coloured if it is over ${STANDS_OUT_NOISES} times the series' noise. That is no verdict: one run can be an outlier.`
+        ? `Changes over ${STANDS_OUT_NOISES} times the noise are coloured. That is no verdict: a run can be an outlier.`
         : "Noise is unknown, so every change is coloured. Run `benchgate baseline refresh` to measure it.";
     const { box, results } = comparedTable(view, rows);
     return h(

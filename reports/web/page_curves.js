@@ -36,11 +36,44 @@ function goldenOf(series, goldens) {
 }
 
 /**
+ * Steps at which the curve is not finite are left out; the check's reason names them.
  * @param {Curve} curve
- * @param {(step: number, value: number) => Point | false} pointAt
+ * @param {string} label
+ * @param {string} color
+ * @param {(step: number, value: number) => Child} describe
+ * @returns {Trace}
  */
-function pointsOf({ steps, samples }, pointAt) {
-    return steps.flatMap((step, index) => (isNumber(samples[index]) && pointAt(step, samples[index])) || []);
+function traceOf({ steps, samples }, label, color, describe) {
+    const points = steps.map((x, index) => ({ x, y: samples[index], describe: () => describe(x, samples[index]) }));
+    const dotRadius = steps.length <= MOST_DOTS ? 2 : 0;
+    return { label, color, line: "solid", dotRadius, points: points.filter((point) => isNumber(point.y)) };
+}
+
+/**
+ * In percent, at the steps that both have.
+ * @param {Trace} trace
+ * @param {Map<number, number>} expected
+ * @returns {Trace}
+ */
+function differenceOf(trace, expected) {
+    const points = trace.points.map((point) => {
+        const wanted = Number(expected.get(point.x));
+        return { ...point, y: point.y === wanted ? 0 : (100 * (point.y - wanted)) / Math.abs(wanted) };
+    });
+    return { ...trace, points: points.filter((point) => isNumber(point.y)) };
+}
+
+/**
+ * @param {Trace[]} traces
+ * @param {Axis} y
+ * @param {number | undefined} step that is chosen at first
+ * @param {Pick<ChartSpec, "zoom" | "onZoom">} zoom
+ */
+function stepChart(traces, y, step, zoom) {
+    if (traces.every((trace) => trace.points.length === 0)) return null;
+    const legend = traces.map(({ color, line, label }) => legendKey(color, line === "dashed" ? line : "line", label));
+    const selected = traces[0].points.find((point) => point.x === step);
+    return chart({ name: y.title, traces, x: { title: "step", label: digits }, y, legend, selected, ...zoom });
 }
 
 /**
@@ -52,65 +85,26 @@ function pointsOf({ steps, samples }, pointAt) {
  */
 function curveCharts(view, { metric, unit, series_id: id }, runs, golden) {
     const expected = new Map(golden?.steps.map((step, index) => [step, golden.samples[index]]));
-    const exactly = (/** @type {number} */ value) => quantity(value, unit, EXACT_DIGITS);
-    const percentOff = (/** @type {number} */ step, /** @type {number} */ value) => {
-        const wanted = Number(expected.get(step));
-        return value === wanted ? 0 : (100 * (value - wanted)) / Math.abs(wanted);
-    };
 
-    /** @type {(label: string, step: number, value: number) => Child} */
-    const describe = (label, step, value) => [
-        h("strong", {}, `step ${digits(step)}`),
-        h("span", {}, `${label}: ${exactly(value)}`),
-        label !== "golden" && expected.has(step) && h("span", {}, `golden: ${exactly(Number(expected.get(step)))}`),
-    ];
-    /** @type {(curve: Curve, label: string, color: string, height: (step: number, value: number) => number) => Trace} */
-    const trace = (curve, label, color, height) => ({
-        label,
-        color,
-        line: curve === golden ? "dashed" : "solid",
-        dotRadius: curve.steps.length <= MOST_DOTS ? 2 : 0,
-        points: pointsOf(
-            curve,
-            (x, value) =>
-                isNumber(height(x, value)) && { x, y: height(x, value), describe: () => describe(label, x, value) },
-        ),
+    /** @type {(label: string) => (step: number, value: number) => Child} */
+    const describer = (label) => (step, value) => {
+        const values = Object.entries({ [label]: value, golden: expected.get(step) });
+        const lines = values.map(([name, each]) => isNumber(each) && `${name}: ${quantity(each, unit, EXACT_DIGITS)}`);
+        return [h("strong", {}, `step ${digits(step)}`), lines.map((line) => line && h("span", {}, line))];
+    };
+    const traces = runs.map((run, index) => {
+        const label = runs.length > 1 ? `run ${index + 1}` : "measured";
+        return traceOf(run, label, traceColor(index), describer(label));
     });
-    const ofRuns = (/** @type {(step: number, value: number) => number} */ height) =>
-        runs.map((run, index) =>
-            trace(run, runs.length > 1 ? `run ${index + 1}` : "measured", traceColor(index), height),
-        );
+    const differences = traces.map((trace) => differenceOf(trace, expected));
+    if (golden) traces.push({ ...traceOf(golden, "golden", "neutral", describer("golden")), line: "dashed" });
 
-    const differences = ofRuns(percentOff);
-    const worst = differences[0].points.reduce(
-        (most, point) => (Math.abs(point.y) > Math.abs(most.y) ? point : most),
-        differences[0].points[0],
-    );
-
-    /** @type {(traces: Trace[], y: Axis, zoom: string) => Child} */
-    const draw = (traces, y, zoom) => {
-        if (traces.every((each) => each.points.length === 0)) return null;
-        const legend = traces.map((each) =>
-            legendKey(each.color, each.line === "dashed" ? "dashed" : "line", each.label),
-        );
-        const selected = traces[0].points.find((point) => point.x === worst?.x);
-        return chart({
-            name: y.title,
-            traces,
-            x: { title: "step", label: digits },
-            y,
-            legend,
-            selected,
-            ...view.zoomIn(zoom),
-        });
-    };
-    const values = [
-        ...ofRuns((_, value) => value),
-        ...(golden ? [trace(golden, "golden", "neutral", (_, value) => value)] : []),
-    ];
+    const [worst] = [...differences[0].points].sort((a, b) => Math.abs(b.y) - Math.abs(a.y));
+    /** @type {Axis} */
+    const differenceAxis = { title: "difference from golden (%)", scale: "zero" };
     return [
-        draw(values, { title: metric, unit }, `zoom.${id}`),
-        draw(differences, { title: "difference from golden (%)", scale: "zero" }, `zoom.${id}.difference`),
+        stepChart(traces, { title: metric, unit }, worst?.x, view.zoomIn(`zoom.${id}`)),
+        stepChart(differences, differenceAxis, worst?.x, view.zoomIn(`zoom.${id}.difference`)),
     ];
 }
 

@@ -171,7 +171,7 @@ export async function rooflinePage(view) {
     const [all] = await view.load(["roofline"]);
     const heading = pageHeading(
         TITLE,
-        "Each kernel's newest result on the main branch. Left of a roof's corner memory binds it; right of it, arithmetic.",
+        "Each kernel's newest result on the main branch. Under the slope it is bound by memory.",
     );
     const testbeds = [...new Set(all.filter((kernel) => kernel.flops > 0).map((kernel) => kernel.testbed))];
     if (testbeds.length === 0) {

@@ -60,9 +60,7 @@ export function signInPage(view, publicProjects, reload, refusal) {
         h(
             "p",
             { class: "caption" },
-            prose(
-                "An administrator makes one with `benchgate token create --scope read`. This browser keeps it until you sign out.",
-            ),
+            prose("`benchgate token create --scope read` makes one. This browser keeps it until you sign out."),
         ),
     );
     const projects = [...new Set([...tokens().keys(), ...publicProjects])].sort();

@@ -2,7 +2,8 @@
 import { isNumber } from "./format.js";
 
 /**
- * @typedef {{run_id: number, commit: string, previous_commit: string, before: number, after: number, change: number}} Shift
+ * @typedef {{run_id: number, commit: string, previous_commit: string, before: number, after: number,
+ *     change: number}} Shift
  * @typedef {object} Measured
  * @property {number} point
  * @property {string} commit
@@ -12,7 +13,8 @@ import { isNumber } from "./format.js";
  * @property {string | null} error
  * @property {number} run_id
  * @property {Record<string, string> | null} context null where it has not changed
- * @typedef {Measured & {x: number, context: Record<string, string>, shift?: Shift, news: {key: string, text: string}[]}} Placed
+ * @typedef {Measured & {x: number, context: Record<string, string>, shift?: Shift,
+ *     news: {key: string, text: string}[]}} Placed
  */
 
 const LEVEL_REACH = 20;

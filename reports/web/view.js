@@ -122,6 +122,7 @@ export class View {
      * @param {Params} changes
      */
     remember(changes) {
+        if (this.leaving.signal.aborted) return;
         const url = this.urlWith(changes);
         this.params = new View(url).params;
         history.replaceState(null, "", url);

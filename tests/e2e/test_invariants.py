@@ -193,6 +193,7 @@ def test_a_stored_check_can_be_explained_later(cli):
 
 def test_users_text_stays_text(cli, tmp_path):
     name = '=cmd|\'); DROP TABLE store.run; -- "$(touch pwned)" `touch pwned` <img src=x> @all \x1b[2J\\{a,b}\nnext'
+    name += "</script><!--&lt;"
     origin = ["--suite", name, "--context", f"note={name}", "--testbed", "it's"]
     for number in range(1, 9):
         run = cli.write_run("run.json", noisy({name: 1.0, "other": 1.0}, number))
@@ -202,7 +203,7 @@ def test_users_text_stays_text(cli, tmp_path):
     ]
 
     slow = cli.write_run("slow.json", {name: 1.4, "other": 1.0})
-    reports = ["--markdown", "out.md", "--junit", "out.xml"]
+    reports = ["--markdown", "out.md", "--junit", "out.xml", "--html", "out.html"]
     rerun = ["--rerun", 'printf %s "$BENCHGATE_FILTER" >filter; touch slow.json']
     done = cli("check", slow, "--pr", 1, "--commit", "x", "--base-commit", "c8", *origin, *reports, *rerun, expect=1)
 
@@ -210,6 +211,10 @@ def test_users_text_stays_text(cli, tmp_path):
     assert "\x1b" not in done.stdout + done.stderr + cli("sql", "SELECT benchmark FROM bench.series").stdout
     assert "\nnext" not in (tmp_path / "out.md").read_text()
     assert not ElementTree.parse(tmp_path / "out.xml").findall(".//img")
+    page = (tmp_path / "out.html").read_text()
+    assert "<img" not in page and "<!--" not in page and page.count("</script") == 2
+    data = page.split('type="application/json">')[1].split("</script")[0]
+    assert json.loads(data)["verdict"]["series"][0]["benchmark"] == name
     exported = cli("sql", "SELECT benchmark FROM bench.series WHERE benchmark <> 'other'", "--csv").stdout
     assert list(csv.reader(io.StringIO(exported)))[1] == ["'" + name.replace("\x1b", "?")]
 

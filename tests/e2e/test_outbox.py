@@ -26,7 +26,8 @@ def team(owner, host):
 
 
 def posting_server(owner, host):
-    return Server(owner.with_env(BENCHGATE_HOST_TOKEN=host.token), "--host", "github", "--host-url", host.url)
+    flags = ["--host", "github", "--host-url", host.url, "--dashboard", "https://bench.example"]
+    return Server(owner.with_env(BENCHGATE_HOST_TOKEN=host.token), *flags)
 
 
 def job_without_host_token(team, pr, server):
@@ -45,6 +46,8 @@ def test_the_server_posts_for_a_job_without_a_host_token_and_reads_acceptances_i
         job("check", "--comment")
         wait_until(lambda: team.shows(head) == "pass")
     assert "it is exact now" in team.comment(pr).body
+    page = f"https://bench.example/#/kernels/checks/{owner.scalar('SELECT max(check_id) FROM bench.checks')}"
+    assert f"]({page})" in team.comment(pr).body and team.host.statuses[-1][1]["target_url"] == page
     assert owner.scalar("SELECT accepted_by FROM bench.acceptances") == MAINTAINER
 
 

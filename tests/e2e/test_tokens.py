@@ -48,10 +48,14 @@ def direct(direct):
     return direct
 
 
+OPEN_PAGES = ["/healthz", "/api/v1/projects"]
+PAGES_FOR_ANY_TOKEN = ["/metrics", "/api/v1/openapi.json", "/api/v1/token"]
+
+
 def test_the_table_has_every_route():
     paths = json.loads((ROOT / "docs/openapi.json").read_text())["paths"]
     described = {(method.upper(), path.split("}/")[-1]) for path, methods in paths.items() for method in methods}
-    assert described == {*LOWEST_SCOPE, ("GET", "/healthz"), ("GET", "/metrics"), ("GET", "/api/v1/openapi.json")}
+    assert described == {*LOWEST_SCOPE, *(("GET", path) for path in OPEN_PAGES + PAGES_FOR_ANY_TOKEN)}
 
 
 @pytest.mark.parametrize("visibility", ["private", "public"])
@@ -81,8 +85,9 @@ def test_every_route_against_every_caller(direct, server, project, visibility):
         assert {caller: call(method, name, caller) for caller in tokens} == expected, (method, name)
 
     for caller, token in tokens.items():
-        assert server.request("GET", "/healthz", token).status == 200
-        for path in ("/metrics", "/api/v1/openapi.json"):
+        for path in OPEN_PAGES:
+            assert server.request("GET", path, token).status == 200
+        for path in PAGES_FOR_ANY_TOKEN:
             assert server.request("GET", path, token).status == (200 if caller in [*SCOPES, "foreign"] else 401)
 
 
