@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ingest/derive.h"
+#include "ingest/formats/line_advice.h"
 #include "ingest/recognise.h"
 #include "lib/codec/archive.h"
 #include "lib/codec/encoding.h"
@@ -34,6 +35,44 @@ static bool is_meant_for_results(const char *name)
            text_ends_with(name, ".xml");
 }
 
+/* The `files` of the rules that say how to read an unknown format. */
+static Strings globs_of_own_formats(Arena *arena, const ReadRules *rules)
+{
+    Strings globs = {0};
+    for (size_t i = 0; rules && i < rules->count; i++) {
+        const ReadRule *rule = &rules->items[i];
+        if (rule->files && rule->line_count + rule->json_count > 0 && !strings_contain(&globs, rule->files))
+            strings_add(arena, &globs, rule->files);
+    }
+    return globs;
+}
+
+static const char *glob_like(Arena *arena, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && !strpbrk(dot, "/'") ? text_format(arena, "*%.20s", dot) : "*";
+}
+
+static bool hint_at_rules(const Source *source, Error *error)
+{
+    Arena *arena = source->arena;
+    Strings globs = globs_of_own_formats(arena, source->options->rules);
+    if (globs.count > 0)
+        return error_hint(error,
+                          "the 'read' rules of benchgate.yml are only for files that match '%.300s'; name it "
+                          "so, or widen their 'files'",
+                          strings_join(arena, &globs, "', '"));
+    const char *draft = encoding_is_binary(source->text) ? NULL : line_advice_draft(arena, source->text);
+    if (draft)
+        return error_hint(error,
+                          "start from this line in benchgate.yml (docs/reading.md has more): "
+                          "read: [{files: '%s', lines: [{pattern: '%s', metric: time}]}]",
+                          glob_like(arena, source->name), draft);
+    return error_hint(
+        error, "docs/formats.md lists the formats; for any other, give benchgate.yml a 'read' rule with "
+               "'lines' or 'json' (docs/reading.md)");
+}
+
 static bool explain_no_results(const InputFile *file, const Source *source, const Format *wanted,
                                const Format *found, Error *error)
 {
@@ -43,7 +82,9 @@ static bool explain_no_results(const InputFile *file, const Source *source, cons
     }
     if (wanted == &FORMAT_LINE_RULES || wanted == &FORMAT_JSON_RULES) {
         error_set(error, ERROR_INPUT, "the '%s' rules of benchgate.yml find no results", wanted->name);
-        return error_hint(error, "check that the benchmark finished, and that the rules fit this file");
+        const char *nearest = encoding_is_binary(file->content) ? NULL : line_advice_nearest(source);
+        return error_hint(error, "check that the benchmark finished, and that the rules fit this file%s%s",
+                          nearest ? ": " : "", text_or(nearest, ""));
     }
     if (found) {
         error_set(error, ERROR_INPUT, "read as %s, it holds no results%s%s", found->name,
@@ -57,9 +98,7 @@ static bool explain_no_results(const InputFile *file, const Source *source, cons
     }
     error_set(error, ERROR_INPUT, "it is in no known format%s",
               encoding_is_binary(file->content) ? ", and its NUL bytes show that it is not text" : "");
-    return error_hint(
-        error, "docs/formats.md lists the formats; for any other, give benchgate.yml a 'read' rule with "
-               "'lines' or 'json' (docs/reading.md)");
+    return hint_at_rules(source, error);
 }
 
 static bool choose_format(const Batch *batch, const ReadRule *rule, const Format **format, Error *error)
@@ -125,13 +164,46 @@ static bool apply_named_origin(Arena *arena, const ReadRule *rule, Runs *runs)
     return is_dated_by_name;
 }
 
+/* The `files` of the rules, if they all have the same and none needs a real name for a benchmark's. */
+static const char *only_glob(const ReadRules *rules)
+{
+    const char *glob = NULL;
+    bool has_lines = false;
+    for (size_t i = 0; rules && i < rules->count; i++) {
+        const ReadRule *rule = &rules->items[i];
+        if (glob && rule->files && !text_equal(glob, rule->files))
+            return NULL;
+        glob = text_or(rule->files, glob);
+        for (size_t k = 0; k < rule->line_count; k++) {
+            if (!rule->benchmark && !rule->lines[k].benchmark &&
+                !strstr(rule->lines[k].pattern, "<benchmark>"))
+                return NULL;
+            has_lines = true;
+        }
+    }
+    return has_lines ? glob : NULL;
+}
+
+/* What comes through a pipe has no name for `files` to match, so it is given the glob itself as one. */
+static bool read_content(Batch *batch, const InputFile *file, Source *source, const Format **wanted,
+                         const Format **found, Error *error)
+{
+    if (!choose_format(batch, &source->rule, wanted, error) ||
+        !recognise_and_read(source, file->content, *wanted, found, error))
+        return false;
+    const char *glob =
+        *wanted || *found || !text_equal(source->name, "-") ? NULL : only_glob(batch->options->rules);
+    return !glob || (rules_for_file(source->arena, glob, batch->options, &source->rule, error) &&
+                     choose_format(batch, &source->rule, wanted, error) &&
+                     recognise_and_read(source, file->content, *wanted, found, error));
+}
+
 static bool read_source(Batch *batch, const InputFile *file, Source *source, Error *error)
 {
     const Format *wanted;
     const Format *found;
     Runs runs;
-    if (!choose_format(batch, &source->rule, &wanted, error) ||
-        !recognise_and_read(source, file->content, wanted, &found, error) ||
+    if (!read_content(batch, file, source, &wanted, &found, error) ||
         !tally_finish(source->tally, &source->context, &runs, error))
         return false;
 

@@ -51,6 +51,11 @@ static bool parse(Arena *arena, const char *text, Config *config, Error *error)
     const YamlNode *root;
     if (!yaml_parse(arena, text_bytes(text), &root, error))
         return false;
+    if (root && root->kind == YAML_KIND_LIST) {
+        error_set(error, ERROR_INPUT, "line %d: the file is a list, not a map of sections", root->line);
+        return error_hint(
+            error, "put rules for files under 'read:', and those for verdicts under 'policy:' and 'rules:'");
+    }
     config->reading_text = describe_reading(arena, root);
     return check_version(root, error) && yaml_check_keys(root, keys, sizeof keys / sizeof *keys, error) &&
            yaml_scalar(root, "project", &config->project, error) &&

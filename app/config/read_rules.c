@@ -104,15 +104,16 @@ static bool read_derive(Arena *arena, const YamlNode *map, void *item, Error *er
             at_line(yaml_member(map, "formula"), error));
 }
 
-static bool check_pattern(const YamlNode *node, const char *needed_group, Error *error)
+static bool check_pattern(const YamlNode *node, bool needs_value, Error *error)
 {
     Arena *scratch = arena_new();
     Pattern *pattern;
     bool is_valid = pattern_compile(scratch, node->text, &pattern, error) || at_line(node, error);
-    if (is_valid && needed_group && !pattern_has_group(pattern, needed_group)) {
-        error_set(error, ERROR_INPUT, "line %d: the pattern has no group named '%s'", node->line,
-                  needed_group);
-        is_valid = error_hint(error, "capture the number with (?<value>[\\d.]+)");
+    if (is_valid && needs_value && !pattern_has_group(pattern, "value") &&
+        !pattern_has_group(pattern, "error")) {
+        error_set(error, ERROR_INPUT, "line %d: the pattern has no group named 'value'", node->line);
+        is_valid = error_hint(
+            error, "capture the number with (?<value>[\\d.]+), or why a benchmark failed with (?<error>.+)");
     }
     arena_free(scratch);
     return is_valid;
@@ -127,7 +128,7 @@ static bool read_line(Arena *arena, const YamlNode *map, void *item, Error *erro
            read_metric_rule(map, &rule->makes, error) &&
            yaml_scalar(map, "benchmark", &rule->benchmark, error) &&
            required(map, "pattern", &rule->pattern, error) &&
-           check_pattern(yaml_member(map, "pattern"), "value", error);
+           check_pattern(yaml_member(map, "pattern"), true, error);
 }
 
 /* Text that starts with '.' or '$' is a path. */
@@ -251,7 +252,7 @@ static bool read_names(const YamlNode *map, ReadRule *rule, Error *error)
            (!rule->format || format_find(rule->format, &format, error) ||
             at_line(yaml_member(map, "format"), error)) &&
            yaml_scalar(map, "name_pattern", &rule->name_pattern, error) &&
-           (!rule->name_pattern || check_pattern(yaml_member(map, "name_pattern"), NULL, error));
+           (!rule->name_pattern || check_pattern(yaml_member(map, "name_pattern"), false, error));
 }
 
 static bool read_rule(Arena *arena, const YamlNode *map, void *item, Error *error)

@@ -19,6 +19,7 @@ struct Pattern {
     Bytes subject;
     int64_t steps_left;
     size_t position; /* at the last step */
+    Reach reach;
 };
 
 static void *allocate(size_t size, void *arena)
@@ -41,12 +42,14 @@ static int count_step(pcre2_callout_block *block, void *data)
     Pattern *pattern = data;
     pattern->steps_left -= 1 + llabs((long long)block->current_position - (long long)pattern->position);
     pattern->position = block->current_position;
+    if (block->pattern_position > pattern->reach.in_pattern)
+        pattern->reach = (Reach){block->pattern_position, block->current_position};
     return pattern->steps_left < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
 }
 
-bool pattern_compile(Arena *arena, const char *text, Pattern **pattern, Error *error)
+static bool compile(Arena *arena, const char *text, uint32_t options, Pattern **pattern, Error *error)
 {
-    const uint32_t options = PCRE2_UTF | PCRE2_AUTO_CALLOUT | PCRE2_DUPNAMES | PCRE2_NEVER_BACKSLASH_C;
+    options |= PCRE2_UTF | PCRE2_AUTO_CALLOUT | PCRE2_DUPNAMES | PCRE2_NEVER_BACKSLASH_C;
     pcre2_general_context *memory = pcre2_general_context_create(allocate, release, arena);
     int problem;
     size_t offset;
@@ -70,6 +73,22 @@ bool pattern_compile(Arena *arena, const char *text, Pattern **pattern, Error *e
     pcre2_set_heap_limit((*pattern)->context, HEAP_KIB);
     pcre2_set_callout((*pattern)->context, count_step, *pattern);
     return true;
+}
+
+bool pattern_compile(Arena *arena, const char *text, Pattern **pattern, Error *error)
+{
+    return compile(arena, text, 0, pattern, error);
+}
+
+/* PCRE2 would otherwise turn away most subjects without taking a step. */
+bool pattern_compile_probe(Arena *arena, const char *text, Pattern **pattern, Error *error)
+{
+    return compile(arena, text, PCRE2_NO_START_OPTIMIZE, pattern, error);
+}
+
+Reach pattern_reach(const Pattern *pattern)
+{
+    return pattern->reach;
 }
 
 Pattern *pattern_builtin(Arena *arena, const char *text)
@@ -132,6 +151,7 @@ static bool find_from(Arena *arena, Pattern *pattern, size_t start, uint32_t opt
 bool pattern_find(Arena *arena, Pattern *pattern, const char *subject, Match *match, Error *error)
 {
     pattern->subject = text_bytes(subject);
+    pattern->reach = (Reach){0};
     pattern->steps_left += STEPS_PER_BYTE * ((int64_t)pattern->subject.size + 1);
     return find_from(arena, pattern, 0, 0, match, error);
 }

@@ -29,3 +29,13 @@ bool pattern_find(Arena *arena, Pattern *pattern, const char *subject, Match *ma
 
 /* The match after `match`, in the subject of the last pattern_find(). */
 bool pattern_find_next(Arena *arena, Pattern *pattern, Match *match, Error *error);
+
+/* The furthest item of a pattern that was tried, and where in the subject. Both are offsets in bytes. */
+typedef struct {
+    size_t in_pattern;
+    size_t in_subject;
+} Reach;
+
+/* To tell why a pattern does not match: a slower form of it, and how far its last pattern_find() came. */
+bool pattern_compile_probe(Arena *arena, const char *text, Pattern **pattern, Error *error);
+Reach pattern_reach(const Pattern *pattern);

@@ -70,6 +70,15 @@ static void hint_at_cause(const Loader *loader)
             return;
         }
     }
+    const char *context = text_or(loader->parser.context, "");
+    if (strstr(text_or(loader->parser.problem, ""), "escape"))
+        error_hint(loader->error,
+                   "in double quotes a backslash is an escape; put a pattern in single quotes");
+    else if (strstr(context, "alias"))
+        error_hint(loader->error, "put a value that starts with '*' in quotes");
+    else if (strstr(context, "flow") || strstr(context, "block mapping"))
+        error_hint(loader->error,
+                   "check the brackets and the indentation, and put patterns in single quotes");
 }
 
 static bool advance(Loader *loader)
