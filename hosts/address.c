@@ -15,7 +15,7 @@ enum {
 static bool resolve_url(Arena *arena, const Dialect *dialect, HostAddress *address, Error *error)
 {
     const char *url = text_or(address->url, dialect->public_url);
-    if (!url || !http_origin(arena, url) || strpbrk(url, "@?#")) {
+    if (!url || !http_origin(arena, url) || !strstr(url, "://") || strpbrk(url, "@?#")) {
         error_set(error, ERROR_USAGE, "%s for %s", url ? "bad API root" : "no API root", dialect->title);
         return error_hint(error, "pass --host-url https://HOST%s, with no password or query in it",
                           dialect->api_path);
@@ -24,6 +24,11 @@ static bool resolve_url(Arena *arena, const Dialect *dialect, HostAddress *addre
     while (url[length - 1] == '/')
         length--;
     address->url = text_slice(arena, url, length);
+
+    /* The address of the site will do. Only GitHub has an API at the root of a server. */
+    bool is_site = !strchr(strstr(address->url, "://") + strlen("://"), '/');
+    if (is_site && (dialect != &github_dialect || text_equal(address->url, dialect->public_server)))
+        address->url = host_api_root(arena, address->kind, address->url);
     return true;
 }
 

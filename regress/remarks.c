@@ -27,6 +27,7 @@ typedef struct {
     size_t disturbed;
     const char *disturbance;
     const Track *most_excused;
+    const Track *first_blind;
 } Tally;
 
 static void tally_test(Tally *tally, const Track *track)
@@ -35,8 +36,9 @@ static void tally_test(Tally *tally, const Track *track)
     if (!track->is_tested)
         return;
     tally->tested++;
-    tally->blind += verdict->status == STATUS_UNCHANGED && verdict->detectable > BLIND_SPOT &&
-                    !(track->policy.limits.min_effect > BLIND_SPOT);
+    if (verdict->status == STATUS_UNCHANGED && verdict->detectable > BLIND_SPOT &&
+        !(track->policy.limits.min_effect > BLIND_SPOT) && tally->blind++ == 0)
+        tally->first_blind = track;
     if (track->history_count < JUDGE_POINTS_WITHOUT_SAMPLES) {
         tally->weak++;
         tally->sampled += profile_has_samples(track_newest_point(track));
@@ -114,8 +116,9 @@ static void note_strength(Arena *arena, const Tally *tally, Verdict *verdict)
                   wording_series(arena, &track->series), track->verdict.reason, others);
     }
     if (tally->blind > 0)
-        notes_add(arena, notes, "%zu series %s too noisy to show a change of %s", tally->blind,
-                  tally->blind == 1 ? "is" : "are", verdict_percent(arena, BLIND_SPOT));
+        notes_add(arena, notes, "%zu series %s too noisy to show a change of %s%s %s", tally->blind,
+                  tally->blind == 1 ? "is" : "are", verdict_percent(arena, BLIND_SPOT),
+                  tally->blind == 1 ? ":" : ", such as", wording_series(arena, &tally->first_blind->series));
 }
 
 static void note_gaps(Arena *arena, const Evidence *evidence, const Tally *tally, Verdict *verdict)
@@ -124,8 +127,9 @@ static void note_gaps(Arena *arena, const Evidence *evidence, const Tally *tally
     if (tally->missing > 0)
         notes_add(arena, notes, "%zu series that should have been measured %s missing%s", tally->missing,
                   tally->missing == 1 ? "is" : "are",
-                  evidence->policy->on_missing == POLICY_ACTION_FAIL ? ", which fails (on_missing: fail)"
-                                                                     : "");
+                  evidence->policy->on_missing == POLICY_ACTION_FAIL
+                      ? ", which fails (on_missing: fail)"
+                      : "; a crash looks like this, and fails only with 'on_missing: fail' in the policy");
     if (tally->without_history > 0 && verdict->outcome != OUTCOME_NO_BASELINE)
         notes_add(arena, notes, "%zu new series ha%s no baseline yet", tally->without_history,
                   tally->without_history == 1 ? "s" : "ve");
@@ -134,6 +138,38 @@ static void note_gaps(Arena *arena, const Evidence *evidence, const Tally *tally
                   tally->without_direction, tally->without_direction == 1 ? "s" : "ve");
     else if (tally->judged == 0 && verdict->outcome == OUTCOME_PASS)
         notes_add(arena, notes, "nothing gates: every series is ignored or accepted");
+}
+
+/* The one benchmark that all series of this status belong to, or NULL. */
+static const char *only_benchmark(const Tracks *tracks, SeriesStatus status)
+{
+    const char *name = NULL;
+    for (const Track *track = tracks->items; track < tracks->items + tracks->count; track++) {
+        if (track->verdict.status != status)
+            continue;
+        if (name && !text_equal(name, track->series.benchmark))
+            return NULL;
+        name = track->series.benchmark;
+    }
+    return name;
+}
+
+/* The names are a PR's own text, so they are kept out of the command that a maintainer may paste. */
+static void note_renaming(Arena *arena, const Tracks *tracks, const Tally *tally, Notes *notes)
+{
+    if (tally->missing == 0 || tally->missing != tally->without_history)
+        return;
+    const char *before = only_benchmark(tracks, STATUS_MISSING);
+    const char *after = only_benchmark(tracks, STATUS_NEW);
+    if (before && after && !text_equal(before, after))
+        notes_add(arena, notes,
+                  "if '%s' was renamed '%s', it goes unjudged until 'benchgate rename OLD NEW' joins them",
+                  before, after);
+    else if (before && after)
+        notes_add(arena, notes,
+                  "the params or metrics of '%s' are not the base's, so it goes unjudged; 'drop_params' "
+                  "leaves out one that varies from run to run",
+                  before);
 }
 
 static void note_action(Arena *arena, const Evidence *evidence, Verdict *verdict)
@@ -170,4 +206,5 @@ void remarks_add(Arena *arena, const Evidence *evidence, const Tracks *tracks, V
     note_action(arena, evidence, verdict);
     note_strength(arena, &tally, verdict);
     note_gaps(arena, evidence, &tally, verdict);
+    note_renaming(arena, tracks, &tally, notes);
 }

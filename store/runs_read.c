@@ -83,6 +83,20 @@ bool runs_that_bear(const Project *project, const RunIds *offered, const Subject
     return fetch_ids(&query, ids, error);
 }
 
+bool runs_other_testbeds(const Project *project, const RunIds *offered, const RunIds *candidate,
+                         Strings *testbeds, Error *error)
+{
+    Query query = project_query(project, "other_testbeds");
+    query_bind_integers(&query, offered->items, offered->count);
+    query_bind_integers(&query, candidate->items, candidate->count);
+    if (!query_run(&query, error))
+        return false;
+    *testbeds = (Strings){0};
+    while (query_next(&query))
+        strings_add(project->arena, testbeds, query_string(&query));
+    return true;
+}
+
 bool runs_on_commits(const Project *project, const Strings *commits, int limit, RunIds *ids, Error *error)
 {
     Query query = project_query(project, "runs_on_commits");

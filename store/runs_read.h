@@ -37,6 +37,10 @@ bool runs_may_have_config(const Project *project, bool *may, Error *error);
 bool runs_that_bear(const Project *project, const RunIds *offered, const Subject *subject, RunIds *ids,
                     Error *error);
 
+/* A few of the testbeds of `offered` that the candidate is not on, the latest used first. */
+bool runs_other_testbeds(const Project *project, const RunIds *offered, const RunIds *candidate,
+                         Strings *testbeds, Error *error);
+
 /* Every base run on the first `limit` of `commits` (newest first). Oldest first, as is a history. */
 bool runs_on_commits(const Project *project, const Strings *commits, int limit, RunIds *ids, Error *error);
 

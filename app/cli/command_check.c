@@ -1,5 +1,6 @@
 /* `check` and `accept`: the two commands that end in a stored verdict, and may tell the code host. */
 #include "app/cli/shipment.h"
+#include "app/cli/uncommitted.h"
 #include "app/cli/verdict_output.h"
 #include "app/ops/directives.h"
 #include "app/workflows/console.h"
@@ -93,6 +94,8 @@ static void publish_if_asked(const Invocation *invocation, const Verdict *verdic
     if (!ok) {
         error_prefix(&error, "the code host was not told the verdict");
         console_error_as_warning(&error);
+    } else if (verdict->pr == 0 && !invocation->surroundings.ci) {
+        console_progress("set the commit's status, but left no comment, since no PR is known; give --pr");
     }
 }
 
@@ -121,6 +124,7 @@ bool command_check_with(Invocation *invocation, const char *const *rerun_command
     };
     if (!shipment_begin(invocation, true, &check.shipment, error))
         return false;
+    uncommitted_set_apart(&check.shipment);
     if (rerunner.base_command && check.shipment.provenance.origin.kind == RUN_BASE) {
         error_set(error, ERROR_USAGE, "--rerun-base is for a PR, and this is a branch's own commit");
         return error_hint(error, "give --pr, or leave out --branch");
@@ -160,6 +164,7 @@ static bool add_detected_subject(Invocation *invocation, Request *request, Error
     Shipment shipment;
     if (!shipment_begin(invocation, true, &shipment, error))
         return false;
+    uncommitted_set_apart(&shipment);
     request_origin_write(invocation->arena, &shipment.provenance, &request->arguments);
     return true;
 }

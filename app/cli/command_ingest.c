@@ -1,4 +1,5 @@
 #include "app/cli/shipment.h"
+#include "app/cli/uncommitted.h"
 #include "app/ops/directives.h"
 #include "app/ops/upload.h"
 #include "app/workflows/console.h"
@@ -143,6 +144,7 @@ bool command_ingest(Invocation *invocation, Error *error)
     if (!shipment_begin(invocation, false, &shipment, error) ||
         !shipment_send_operands(&shipment, invocation->line.operands, error))
         return false;
+    uncommitted_warn_if_stored(&shipment);
     confirm_merged_acceptances(&shipment);
 
     Buffer out = buffer_new(invocation->arena);

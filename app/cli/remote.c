@@ -11,12 +11,17 @@ enum {
     USUAL_CALL_SECONDS = 600
 };
 
+/* Every route starts with it, and people copy it into the server's address. */
+static const char API_ROOT[] = "/api/v1";
+
 static Buffer url_of(Arena *arena, const Remote *remote, const Operation *operation, const Request *request)
 {
     Buffer url = buffer_new(arena);
     buffer_add(&url, remote->url);
     while (text_ends_with(url.data, "/"))
         buffer_truncate(&url, url.size - 1);
+    if (text_ends_with(url.data, API_ROOT))
+        buffer_truncate(&url, url.size - strlen(API_ROOT));
     const char *placeholder = strstr(operation->route, ROUTE_PROJECT);
     buffer_format(&url, "%.*s%s%s", (int)(placeholder - operation->route), operation->route,
                   http_escape(arena, request->project), placeholder + strlen(ROUTE_PROJECT));
@@ -76,6 +81,9 @@ bool remote_call(Arena *arena, const Remote *remote, const Operation *operation,
     bool has_reply = http_send(arena, &http, &reply, error);
     if (reply.body.size > 0 && reply.body.data[0] == WIRE_BREAK)
         return wire_read_error(arena, 400, (Bytes){reply.body.data + 1, reply.body.size - 1}, error);
+    if (!has_reply && strstr(error->message, "wrong version number"))
+        return error_hint(error,
+                          "the server there does not speak TLS; it needs http://, or 'serve --tls-cert'");
     if (!has_reply)
         return error->kind == ERROR_UNAVAILABLE
                    ? error_hint(error,

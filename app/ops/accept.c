@@ -61,7 +61,7 @@ bool op_accept(Call *call, Error *error)
     call->response->has_created = true;
     return checks_lock_commit(&call->project, check.commit, error) &&
            acceptances_add(&call->project, &acceptance, NULL, error) &&
-           judgement_give(call, &provenance, &(Waivers){0}, error);
+           judgement_give(call, &provenance, &(Waivers){.is_of_commit = true}, error);
 }
 
 bool op_confirm(Call *call, Error *error)

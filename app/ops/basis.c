@@ -154,6 +154,22 @@ static bool offer_baseline(const Call *call, const Line *line, const char *name,
     return true;
 }
 
+/* The usual cause of an empty history is a testbed that is spelled another way. */
+static bool explain_no_history(const Call *call, const RunIds *offered, const RunIds *candidate, Basis *basis,
+                               Error *error)
+{
+    Strings testbeds;
+    if (offered->count == 0 || candidate->count == 0)
+        return true;
+    if (!runs_other_testbeds(&call->project, offered, candidate, &testbeds, error))
+        return false;
+    if (testbeds.count > 0)
+        notes_add(call->arena, &basis->notes,
+                  "the base has runs on '%s'; if that is the same hardware, give it as --testbed",
+                  strings_join(call->arena, &testbeds, "', '"));
+    return true;
+}
+
 bool basis_load(const Call *call, const Line *line, const char *against, Basis *basis, Error *error)
 {
     const Project *project = &call->project;
@@ -166,7 +182,7 @@ bool basis_load(const Call *call, const Line *line, const char *against, Basis *
         !runs_load(project, &basis->ids, JUDGE_POINTS_WITHOUT_SAMPLES, &basis->runs, error))
         return false;
     if (basis->runs.count == 0)
-        return true;
+        return explain_no_history(call, &offered, &line->subject.runs, basis, error);
 
     if (is_live)
         explain_history(call->arena, line, basis);

@@ -5,6 +5,7 @@
 #include "app/ops/server_host.h"
 #include "lib/codec/json.h"
 #include "lib/core/json_writer.h"
+#include "lib/sys/git.h"
 
 const char *directives_write(Arena *arena, const Directives *directives)
 {
@@ -76,7 +77,11 @@ static bool ask_host(const Call *call, HostAddress *host, const Origin *origin, 
         waivers->directives = (Directives){0};
         notes_add(call->arena, &waivers->notes, "cannot look for requests to skip or accept: %s",
                   failure.message);
+        return true;
     }
+    PullRequest pull;
+    waivers->is_of_commit = host_read_pull(call->arena, host, origin->pr, &pull, &failure) &&
+                            git_hash_matches(pull.head_commit, origin->head_commit);
     return true;
 }
 
@@ -88,8 +93,9 @@ bool directives_gather(const Call *call, const Origin *origin, Waivers *waivers,
     *waivers = (Waivers){.is_verified = host.repo || call->session->scope >= SCOPE_WRITE};
     if (host.repo)
         return origin->pr == 0 || ask_host(call, &host, origin, waivers, error);
-    if (!read_parameter(call->arena, arguments_text(&call->request->arguments, "directives"),
-                        &waivers->directives, error))
+    const char *reported = arguments_text(&call->request->arguments, "directives");
+    waivers->is_of_commit = waivers->is_verified || reported;
+    if (!read_parameter(call->arena, reported, &waivers->directives, error))
         return false;
     for (size_t i = 0; i < waivers->directives.count && !waivers->is_verified; i++) {
         Directive *directive = &waivers->directives.items[i];

@@ -8,8 +8,9 @@ const char *directives_write(Arena *arena, const Directives *directives);
 
 typedef struct {
     Directives directives;
-    bool is_verified; /* read by the server itself, or sent by a caller who may accept anyway */
-    Notes notes;      /* on requests that were left out, for their authors to see */
+    bool is_verified;  /* read by the server itself, or sent by a caller who may accept anyway */
+    bool is_of_commit; /* the PR is known to be the commit's, as far as its directives can be trusted */
+    Notes notes;       /* on requests that were left out, for their authors to see */
 } Waivers;
 
 /*

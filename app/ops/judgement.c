@@ -112,12 +112,25 @@ static bool require_something_to_judge(Judgement *judgement, Error *error)
     return error_hint(error, "give its result files, or check --commit, --pr and --project");
 }
 
+/* A commit that was checked as a branch's, before its PR was opened, belongs to the first PR that has it. */
+static int64_t first_pr_of(const Judgement *judgement)
+{
+    const Runs *runs = &judgement->evidence.candidate;
+    if (!judgement->waivers.is_of_commit)
+        return runs->count > 0 ? runs->items[0].origin.pr : 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        if (runs->items[i].origin.pr != 0)
+            return runs->items[i].origin.pr;
+    }
+    return judgement->provenance.origin.pr;
+}
+
 /* A failure is waived on the PR that it was found in. Naming another PR must not borrow that one's waivers.
  */
 static void keep_to_own_pr(Judgement *judgement, Provenance *provenance)
 {
     const Evidence *evidence = &judgement->evidence;
-    int64_t first_pr = evidence->candidate.count > 0 ? evidence->candidate.items[0].origin.pr : 0;
+    int64_t first_pr = first_pr_of(judgement);
     if (evidence->standing_count == 0 || first_pr == provenance->origin.pr)
         return;
     provenance->origin.pr = first_pr;

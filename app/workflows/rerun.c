@@ -108,9 +108,10 @@ static Measurer list_suspects(Arena *arena, const Rerunner *rerunner, const Verd
 static bool gave_nothing(const char *which, int exit_code, Error *error)
 {
     if (exit_code != 0) {
-        error_set(error, ERROR_INPUT, "the %s command failed with exit code %d, and gave no results", which,
-                  exit_code);
-        return error_hint(error, "run it by hand to see why");
+        error_set(error, ERROR_INPUT, "the %s command failed with exit code %d, and wrote no result file",
+                  which, exit_code);
+        return error_hint(error,
+                          "run it by hand to see why; what a command prints is read only if it succeeds");
     }
     error_set(error, ERROR_INPUT, "the %s command gave no results", which);
     return error_hint(error, "it must write the result files anew, or print its results");

@@ -9,7 +9,7 @@ enum {
 };
 
 /* FNV-1a. Its low bits are weak and only those are used, so the high ones are folded in. */
-static size_t hash_name(const char *name)
+size_t name_index_hash(const char *name)
 {
     uint64_t hash = 0xcbf29ce484222325;
     for (; *name; name++)
@@ -21,7 +21,7 @@ static size_t hash_name(const char *name)
 static uint32_t *find_slot(const NameIndex *index, const char *name)
 {
     size_t mask = index->slot_count - 1;
-    size_t at = hash_name(name) & mask;
+    size_t at = name_index_hash(name) & mask;
     while (index->slots[at] != 0 && strcmp(index->names[index->slots[at] - 1], name) != 0)
         at = (at + 1) & mask;
     return &index->slots[at];

@@ -19,3 +19,6 @@ size_t name_index_add(Arena *arena, NameIndex *index, const char *name);
 
 /* `number` may be NULL. */
 bool name_index_find(const NameIndex *index, const char *name, size_t *number);
+
+/* Quick, and no defence against someone who wants two texts to collide. */
+size_t name_index_hash(const char *name);

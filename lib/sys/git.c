@@ -13,15 +13,11 @@ enum {
 };
 
 /* What git printed, without the last line break; NULL if it failed or printed nothing. */
-static char *ask(Arena *arena, const char *checkout, const char *const *arguments)
+static char *run_git(Arena *arena, const char *option, const char *const *arguments)
 {
-    if (!checkout)
-        return NULL;
-
-    /* Naming the repository skips git's refusal of one that has another owner. */
     Strings argv = {0};
     strings_add(arena, &argv, "git");
-    strings_add(arena, &argv, text_format(arena, "--git-dir=%s/.git", checkout));
+    strings_add(arena, &argv, option);
     for (; *arguments; arguments++)
         strings_add(arena, &argv, *arguments);
     strings_add(arena, &argv, NULL);
@@ -40,6 +36,12 @@ static char *ask(Arena *arena, const char *checkout, const char *const *argument
     if (!process_run(arena, &spec, &result, &ignored) || result.exit_code != 0 || result.output.size == 0)
         return NULL;
     return text_slice(arena, result.output.data, result.output.size - 1);
+}
+
+/* Naming the repository skips git's refusal of one that has another owner. */
+static char *ask(Arena *arena, const char *checkout, const char *const *arguments)
+{
+    return checkout ? run_git(arena, text_format(arena, "--git-dir=%s/.git", checkout), arguments) : NULL;
 }
 
 /* Turns away what git would read as an option, a range or a search. */
@@ -165,6 +167,21 @@ const char *git_default_branch(Arena *arena, const char *checkout)
             return usual_names[i];
     }
     return NULL;
+}
+
+const char *git_uncommitted_changes(Arena *arena, const Strings *except)
+{
+    static const char *const diff[] = {
+        "diff-index", "--unified=0", "--full-index", "--ignore-submodules=untracked", "HEAD", "--", ":/"};
+    Strings arguments = {0};
+    for (size_t i = 0; i < sizeof diff / sizeof *diff; i++)
+        strings_add(arena, &arguments, diff[i]);
+    for (size_t i = 0; i < except->count; i++)
+        strings_add(arena, &arguments, text_format(arena, ":(exclude)%s", except->items[i]));
+    strings_add(arena, &arguments, NULL);
+
+    /* This may run the repository's filters, so git is left to refuse one that has another owner. */
+    return run_git(arena, "--no-optional-locks", arguments.items);
 }
 
 bool git_hash_matches(const char *hash, const char *text)

@@ -36,5 +36,11 @@ const char *git_remote_url(Arena *arena, const char *checkout); /* origin's, els
 /* The branch that origin calls its default, else the first of main, master and trunk that exists. */
 const char *git_default_branch(Arena *arena, const char *checkout);
 
+/*
+ * How the tracked files of the current folder's checkout differ from HEAD, as a patch; NULL if they do not.
+ * `except` are paths inside the checkout, relative to the current folder.
+ */
+const char *git_uncommitted_changes(Arena *arena, const Strings *except);
+
 /* Whether `text` is `hash`, or its first seven digits or more. */
 bool git_hash_matches(const char *hash, const char *text);

@@ -103,6 +103,15 @@ LIMIT 1;
 -- name: any_config
 SELECT FROM store.config WHERE project_id = $1 LIMIT 1;
 
+-- name: other_testbeds
+SELECT testbed
+FROM store.run, unnest(run.testbeds) AS testbed
+WHERE run.project_id = $1 AND run.id = ANY ($2::bigint[])
+  AND testbed NOT IN (SELECT unnest(testbeds) FROM store.run WHERE id = ANY ($3::bigint[]))
+GROUP BY testbed
+ORDER BY max(run.id) DESC, testbed
+LIMIT 5;
+
 -- name: runs_that_bear
 -- Those of the runs $2, in their order, that are on one of the testbeds $4 and either are of a suite of the runs $3
 -- or hold one of the series $5. "IS true" keeps the planner from looking up each series in each run.

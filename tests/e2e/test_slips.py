@@ -1,0 +1,101 @@
+"""What someone in a hurry does when checking by hand, and what they are told."""
+
+import pytest
+from forge import MAINTAINER, REPO
+from harness import steady_history
+from serving import Server, make_token
+from team import TIMES, Team, on_hosts
+
+pytest_plugins = ["team_fixtures"]
+
+MUCH_SLOWER = {"gemm": TIMES["gemm"] * 3}
+
+
+def test_uncommitted_changes_are_judged_apart_from_head_and_from_one_another(team):
+    clone = team.clone
+    clone.git("checkout", "--quiet", "--force", "main")
+    for seconds, code in [(MUCH_SLOWER["gemm"], 1), (TIMES["gemm"] * 1.0001, 0)]:
+        clone.write("kernels/gemm", f"{seconds}\n")
+        verdict = clone("check", team.measure(clone), "--json", expect=code).json
+        assert (verdict["runs"], verdict["history_commit"]) == (1, team.history[-1])
+    assert clone.scalar("SELECT count(*) FROM bench.runs WHERE kind = 'base'") == len(team.history)
+
+    warning = clone("ingest", team.measure(clone)).stderr
+    assert f"run withdraw {clone.scalar('SELECT max(run_id) FROM bench.runs')}" in warning
+
+
+def test_a_result_file_that_git_tracks_is_no_uncommitted_change(team):
+    clone = team.clone
+    clone.git("checkout", "--quiet", "--force", "main")
+    clone.git("add", team.measure(clone))
+    assert clone("check", team.measure(clone), "--json").json["commit"] == team.history[-1]
+
+
+@on_hosts("gitlab")
+def test_a_commit_that_failed_before_its_pr_was_known_can_be_accepted_there(team, host):
+    pr, head = team.propose("topic", MUCH_SLOWER)
+    clone = team.clone.with_env(BENCHGATE_HOST_TOKEN=host.token)
+    publish = ["--comment", "--host", host.kind, "--host-url", host.server_url, "--repo", REPO]
+    assert "give --pr" in clone("check", team.measure(clone), *publish, expect=1).stderr
+    assert team.shows(head) == "fail"
+
+    clone("check", "--pr", pr, *publish, expect=1)
+    host.say(pr, MAINTAINER, "/benchgate accept it is exact now")
+    assert "outside this PR" not in clone("check", "--pr", pr, *publish).stdout
+    assert team.shows(head) == "pass"
+
+
+def test_a_server_lets_only_the_commits_own_pr_waive_such_a_failure(local, empty_database, host):
+    owner = local.with_env(BENCHGATE_DB=empty_database, BENCHGATE_PROJECT="kernels")
+    owner("db", "migrate")
+    owner("project", "set", "--repo", host.repo)
+    team = Team(owner, host).begin()
+    other, _ = team.propose("other")
+    own, _ = team.propose("topic", MUCH_SLOWER)
+    for pr in (other, own):
+        host.say(pr, MAINTAINER, "/benchgate skip")
+
+    with Server(owner.with_env(BENCHGATE_HOST_TOKEN=host.token), "--host", "github", "--host-url", host.url) as server:
+        job = team.clone.with_env(BENCHGATE_DB=None, BENCHGATE_URL=server.url, BENCHGATE_TOKEN=make_token(owner, "pr"))
+        job("check", team.measure(job), expect=1)
+        assert "outside this PR" in job("check", "--pr", other, expect=1).stdout
+        assert job("check", "--pr", own, "--json").json["verdict"] == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("change", "flags", "code", "note"),
+    [
+        ({}, ["--testbed", "h100"], 3, "the base has runs on 'default'"),
+        ({"gemm": None}, [], 0, "only with 'on_missing: fail'"),
+        ({"gemm": None, "sgemm": 1}, [], 0, "if 'gemm' was renamed 'sgemm'"),
+        ({"gemm": {"value": 1, "params": {"seed": "7"}}}, [], 0, "the params or metrics of 'gemm'"),
+    ],
+)
+def test_a_series_that_goes_unjudged_is_explained(direct, change, flags, code, note):
+    direct("ingest", direct.write_history("history.csv", steady_history(TIMES, 5)), "--branch", "main")
+    results = direct.write_run("pr.json", {name: time for name, time in (TIMES | change).items() if time})
+    shown = direct("check", results, "--pr", 1, "--commit", "head", "--base-commit", "c5", *flags, expect=code).stdout
+    assert note in shown
+
+
+def test_a_series_that_is_too_noisy_is_named(local):
+    history = {f"c{number}": TIMES | {"softmax": 1 + number * 7 % 5} for number in range(20)}
+    results = local.write_run("pr.json", TIMES | {"softmax": 3})
+    shown = local("compare", local.write_history("history.csv", history), "--to", results).stdout
+    assert "too noisy to show a change of 25%: softmax" in shown
+
+
+def test_a_rerun_that_prints_results_and_then_fails_says_why_they_do_not_count(local):
+    history = local.write_history("history.csv", steady_history(TIMES))
+    results = local.write_run("pr.json", TIMES | {"gemm": TIMES["gemm"] * 1.2})
+    done = local("compare", history, "--to", results, "--rerun", "cat pr.json; exit 139", expect=2)
+    assert "read only if it succeeds" in done.stderr
+
+
+def test_the_servers_address_may_name_the_api_and_tls_on_a_plain_port_is_explained(remote, server):
+    remote("token", "list", "--url", f"{server.url}/api/v1/")
+    over_tls = remote.with_env(BENCHGATE_URL=server.url.replace("http:", "https:"))
+    assert (
+        "does not speak TLS"
+        in over_tls("ingest", remote.write_run("a.json", TIMES), "--commit", "a", "--patience", 0, expect=2).stderr
+    )
