@@ -4,6 +4,7 @@
 
 #include "hosts/dialect.h"
 #include "hosts/refusal.h"
+#include "lib/core/json_writer.h"
 #include "lib/sys/http.h"
 #include "lib/sys/process.h"
 
@@ -34,6 +35,14 @@ const char *api_url(const Api *api, const char *format, ...)
     const char *path = text_vformat(api->arena, format, arguments);
     va_end(arguments);
     return text_format(api->arena, "%s%s", api->repo_url, path);
+}
+
+const char *api_body(const Api *api, const Pair *members, size_t count)
+{
+    Buffer out = buffer_new(api->arena);
+    JsonWriter json = json_writer_new(&out, 0);
+    json_write_pairs(&json, NULL, &(Pairs){members, count});
+    return out.data;
 }
 
 static HttpRequest prepare(const Api *api, const ApiRequest *request)

@@ -54,6 +54,9 @@ Api api_open(Arena *arena, const HostAddress *address);
 /* A URL below the repository's. */
 const char *api_url(const Api *api, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* A request's body: a JSON object of these strings. */
+const char *api_body(const Api *api, const Pair *members, size_t count);
+
 /* True for any 2xx. `reply` may be NULL; otherwise the body must be JSON. */
 bool api_call(Api *api, const ApiRequest *request, const cJSON **reply, Error *error);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/core/json_writer.h"
+#include "lib/core/buffer.h"
 #include "lib/core/number.h"
 
 enum {
@@ -99,15 +99,10 @@ bool comments_list(Api *api, int64_t pr, Comments *comments, Error *error)
 static bool write_comment(Api *api, const char *method, const char *url, int64_t pr, const char *body,
                           Error *error)
 {
-    Buffer out = buffer_new(api->arena);
-    JsonWriter json = json_writer_new(&out, 0);
-    json_begin_object(&json, NULL);
-    json_write_string(&json, "body", body);
-    json_end_object(&json);
     ApiRequest request = {
         .method = method,
         .url = url,
-        .body = out.data,
+        .body = api_body(api, &(Pair){"body", body}, 1),
         .access = ACCESS_WRITE_COMMENTS,
         .purpose = text_format(api->arena, "comment on PR %lld", (long long)pr),
         .is_tried_once = true,

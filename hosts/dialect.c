@@ -1,5 +1,8 @@
 #include "hosts/dialect.h"
 
+extern const Dialect gitlab_dialect;
+extern const Dialect gitea_dialect;
+
 static const Dialect *const dialects[] = {&github_dialect, &gitlab_dialect, &gitea_dialect};
 
 const Dialect *dialect_find(const char *kind)

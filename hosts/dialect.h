@@ -1,4 +1,4 @@
-/* All that differs between code hosts. Each host is one file that fills in one Dialect. */
+/* All that differs between code hosts. Each is one file that fills in a Dialect, and a row in dialect.c. */
 #pragma once
 
 #include "hosts/api.h"
@@ -85,8 +85,6 @@ struct Dialect {
 };
 
 extern const Dialect github_dialect;
-extern const Dialect gitlab_dialect;
-extern const Dialect gitea_dialect;
 
 const Dialect *dialect_find(const char *kind); /* NULL if unknown */
 

@@ -9,7 +9,7 @@
 #include "lib/sys/git.h"
 
 typedef struct {
-    const char *kind; /* "github", "gitlab" or "gitea" */
+    const char *kind; /* one of host_kinds() */
     const char *url;  /* the API root; NULL for the public service */
     const char *repo; /* "owner/name" */
     const char *token;
@@ -49,7 +49,7 @@ typedef struct {
     const char *id; /* of the comment or label event; the same every time that it is read */
     const char *by;
     const char *reason;
-    int64_t time; /* a Timestamp, by the host's clock, which may count whole seconds */
+    Timestamp time; /* by the host's clock, which may count whole seconds */
 } Directive;
 
 typedef struct {
@@ -78,6 +78,7 @@ typedef struct {
     size_t count;
 } Merges;
 
+/* What --host accepts. */
 Strings host_kinds(Arena *arena);
 
 /* Checks the address, and takes a missing token from BENCHGATE_HOST_TOKEN, else the host's usual variable. */
@@ -95,8 +96,7 @@ size_t host_comment_limit(const HostAddress *address);
 bool host_publish(Arena *arena, const HostAddress *address, const Publication *publication, Notes *notes,
                   Error *error);
 
-/* The `/benchgate skip` and `/benchgate accept REASON` comments and the skip label. Others' are noted and
- * left out. */
+/* The `/benchgate skip` and `/benchgate accept REASON` comments and the skip label. Others' become notes. */
 bool host_read_directives(Arena *arena, const HostAddress *address, int64_t pr, const char *skip_label,
                           Directives *directives, Notes *notes, Error *error);
 

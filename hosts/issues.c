@@ -1,22 +1,12 @@
-/* The issues that alerts open and close. A write whose reply was lost may have landed, so each looks first.
- */
+/* The issues that alerts open and close. A write whose reply is lost may have landed, so each looks first. */
 #include "hosts/authorship.h"
 #include "hosts/comments.h"
-#include "lib/core/json_writer.h"
 
 enum {
     SEARCHED_PAGES = 5, /* a large project has hundreds, and a repeat comes soon after the first attempt */
     TITLE_BYTES = 250,
     GONE = 410,
 };
-
-static const char *write_object(Arena *arena, const Pair *members, size_t count)
-{
-    Buffer out = buffer_new(arena);
-    JsonWriter json = json_writer_new(&out, 0);
-    json_write_pairs(&json, NULL, &(Pairs){members, count});
-    return out.data;
-}
 
 static const char *fit_body(const Api *api, const char *markdown)
 {
@@ -61,7 +51,7 @@ bool host_open_issue(Arena *arena, const HostAddress *address, const char *key, 
     ApiRequest request = {
         .method = "POST",
         .url = api_url(&api, "/issues"),
-        .body = write_object(arena, members, sizeof members / sizeof *members),
+        .body = api_body(&api, members, sizeof members / sizeof *members),
         .access = ACCESS_WRITE_ISSUES,
         .purpose = "open an issue",
         .is_tried_once = true,
@@ -90,7 +80,7 @@ static bool comment_once(Api *api, int64_t number, const char *body, Error *erro
     ApiRequest read = {.url = url, .access = ACCESS_WRITE_ISSUES, .purpose = purpose};
     ApiRequest write = read;
     write.method = "POST";
-    write.body = write_object(api->arena, &(Pair){"body", body}, 1);
+    write.body = api_body(api, &(Pair){"body", body}, 1);
     write.is_tried_once = true;
 
     ApiItems comments;
@@ -114,7 +104,7 @@ bool host_close_issue(Arena *arena, const HostAddress *address, int64_t number, 
     ApiRequest request = {
         .method = api.dialect->edit_method,
         .url = api_url(&api, "/issues/%lld", (long long)number),
-        .body = write_object(arena, &api.dialect->issues.closing, 1),
+        .body = api_body(&api, &api.dialect->issues.closing, 1),
         .access = ACCESS_WRITE_ISSUES,
         .purpose = text_format(arena, "close issue %lld", (long long)number),
     };

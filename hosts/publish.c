@@ -106,8 +106,7 @@ static void remove_other_comments(Publisher *publisher)
     }
 }
 
-/* Edits notify nobody, so a failure that subscribers have not heard of replaces the comment with a new one.
- */
+/* Edits notify nobody, so a failure that subscribers have not heard of gets a new comment in its place. */
 static bool write_comment(Publisher *publisher, Error *error)
 {
     Api *api = &publisher->api;
@@ -168,8 +167,7 @@ bool host_publish(Arena *arena, const HostAddress *address, const Publication *p
     if (!publication->pr)
         return keep_status(&publisher, error);
 
-    /* A token may have the permission for only one of the two, so each is tried whatever becomes of the
-     * other. */
+    /* A token may have only one of the two permissions, so each is tried whatever becomes of the other. */
     bool has_looked = look(&publisher, error);
     if (!has_looked && !api_was_refused(&publisher.api, error) && publisher.api.status < 500)
         return false;

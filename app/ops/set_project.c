@@ -3,6 +3,7 @@
 
 #include "app/config/web_address.h"
 #include "app/ops/handlers.h"
+#include "hosts/host.h"
 #include "lib/core/json_writer.h"
 #include "lib/sys/http.h"
 
@@ -22,7 +23,7 @@ static bool is_repository_path(Arena *arena, const char *repo)
 /* Hosts differ in the paths of their pages. Most carry their kind in their name. */
 static bool change_repo_url(const Call *call, ProjectSettings *settings, Error *error)
 {
-    static const char *const kinds[] = {"github", "gitlab", "gitea"};
+    const Strings kinds = host_kinds(call->arena);
     const char *url = arguments_text(&call->request->arguments, "repo_url");
     const char *named = arguments_text(&call->request->arguments, "repo_host");
     if (!url && !named)
@@ -38,9 +39,9 @@ static bool change_repo_url(const Call *call, ProjectSettings *settings, Error *
     }
 
     const char *origin = http_origin(call->arena, settings->repo_url);
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        if (named ? text_equal(named, kinds[i]) : strstr(origin, kinds[i]) != NULL)
-            settings->repo_host = kinds[i];
+    for (size_t i = 0; i < kinds.count; i++) {
+        if (named ? text_equal(named, kinds.items[i]) : strstr(origin, kinds.items[i]) != NULL)
+            settings->repo_host = kinds.items[i];
     }
     if (settings->repo_host)
         return true;
@@ -48,7 +49,7 @@ static bool change_repo_url(const Call *call, ProjectSettings *settings, Error *
         error_set(error, ERROR_USAGE, "unknown code host '%s'", named);
     else
         error_set(error, ERROR_USAGE, "cannot tell which kind of code host '%s' is on", settings->repo_url);
-    return error_hint(error, "give --repo-host github, gitlab or gitea");
+    return error_hint(error, "give --repo-host one of %s", strings_join(call->arena, &kinds, ", "));
 }
 
 static bool change(const Call *call, ProjectSettings *settings, Error *error)

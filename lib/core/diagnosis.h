@@ -1,5 +1,4 @@
-/* What `benchgate doctor` has to say of one thing that it looked at. The collector reports in the same form.
- */
+/* What `benchgate doctor` has to say of one thing that it looked at. The collector reports likewise. */
 #pragma once
 
 #include "lib/core/buffer.h"
