@@ -66,7 +66,8 @@ static void write_moves(Buffer *out, const cJSON *first, size_t count, size_t mo
     Table table = {.alignment = "lllrrr"};
     table_add(out->arena, &table,
               &(TableRow){.cells = {"", "testbed", "series", "before", "after", "change"}});
-    for (const cJSON *move = first; table.count <= count && table.count <= most_rows; move = move->next) {
+    for (const cJSON *move = first; move && table.count <= count && table.count <= most_rows;
+         move = move->next) {
         TableRow row = row_of(out->arena, move);
         table_add(out->arena, &table, &row);
     }
@@ -96,18 +97,20 @@ void alert_text_write_changes(Buffer *out, const cJSON *changes)
     Arena *arena = out->arena;
     for (const cJSON *first = changes->child, *next = first; first; first = next) {
         size_t count = 0;
-        Pairs news = {0};
+        Strings notes = {0};
         for (; next && are_at_one_place(first, next); next = next->next, count++) {
-            Pairs own = json_pairs(arena, json_member(next, "new_in_context"));
-            pairs_merge(arena, &news, &own);
+            Strings own = alert_text_strings(arena, json_member(next, "notes"));
+            for (size_t i = 0; i < own.count; i++) {
+                if (!strings_contain(&notes, own.items[i]))
+                    strings_add(arena, &notes, own.items[i]);
+            }
         }
         Buffer title = buffer_new(arena);
         buffer_format(&title, "%zu series shifted %s", count, describe_place(arena, first));
         if (json_string(first, "measured_at"))
             buffer_format(&title, " · measured %.10s", json_string(first, "measured_at"));
-        for (size_t i = 0; i < news.count; i++)
-            buffer_format(&title, "%s%s=%s", i == 0 ? " · new: " : ", ", news.items[i].key,
-                          news.items[i].value);
+        for (size_t i = 0; i < notes.count; i++)
+            buffer_format(&title, " · %s", notes.items[i]);
         write_line(out, title.data);
         write_moves(out, first, count, ROWS_OF_AN_ALERT);
         buffer_add(out, next ? "\n" : "");

@@ -5,8 +5,8 @@
 #include "app/ops/handlers.h"
 #include "app/ops/request_files.h"
 #include "lib/core/alert.h"
-#include "lib/core/context.h"
 #include "lib/core/run_file.h"
+#include "regress/context.h"
 #include "regress/steps.h"
 #include "store/timelines.h"
 
@@ -41,18 +41,12 @@ static int compare_changes(const void *left, const void *right)
 
 static void write_circumstances(JsonWriter *json, const Run *before, const Run *after)
 {
-    static const char *const keys[] = {CONTEXT_DRIVER, CONTEXT_IMAGE, CONTEXT_CLOCK, CONTEXT_POWER_LIMIT};
     Arena *arena = json->out->arena;
-    Pairs news = {0};
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
-        const char *old = pairs_get(&before->context, keys[i]);
-        const char *new = pairs_get(&after->context, keys[i]);
-        if (old && new && !text_equal(old, new))
-            pairs_set(arena, &news, keys[i], new);
-    }
+    Notes notes = {0};
+    context_note_differences(arena, before, after, "", &notes);
     json_write_string(json, "measured_at",
                       after->origin.time ? timestamp_format(arena, after->origin.time) : NULL);
-    json_write_pairs(json, "new_in_context", &news);
+    json_write_strings(json, "notes", notes.items, notes.count);
 }
 
 static void write_change(JsonWriter *json, const Timeline *timeline, const Trace *trace, const Step *step)

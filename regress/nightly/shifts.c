@@ -23,6 +23,7 @@ typedef struct {
     const Trace *trace;
     Step step;
     const AcceptedStep *accepted; /* or NULL */
+    size_t company;               /* how many of the new shifts are at its commit, itself included */
 } Shift;
 
 /* The places in a trace at which a step would lie within an alert's range of commits. */
@@ -128,13 +129,36 @@ static bool fits(const Survey *survey, const Shift *shift, const Alert *alert)
     return true;
 }
 
+/*
+ * When many series step at one commit, noise misplaces a few. Such a step belongs with the many if their
+ * number outweighs the odds that the values in between give to its own place.
+ */
+static bool is_straggler(const Survey *survey, const Shift *shift, const Alert *alert)
+{
+    Places places;
+    const Step *step = &shift->step;
+    if (alert->series_count <= shift->company || !lies_near(survey, shift, alert, &places))
+        return false;
+    const double *values = shift->trace->values;
+    double middle = (step->before + step->after) / 2;
+    double excess = 0;
+    for (size_t i = step->index; i < places.first; i++)
+        excess += values[i] - middle;
+    for (size_t i = places.last; i < step->index; i++)
+        excess += middle - values[i];
+    double noise = survey_noise(survey->arena, shift->trace);
+    double log_odds = log((double)alert->series_count / (double)shift->company);
+    return excess * (step->after - step->before) < log_odds * noise * noise;
+}
+
 static bool can_join(const Survey *survey, const Shift *shift, AlertState state, size_t number)
 {
     const Alert *alert = &survey->alerts->items[number];
     const Mention *known = survey->mentions[shift->trace - survey->review->timeline->traces];
     while (known && known->alert != number)
         known = known->next;
-    return !known && alert->state == state && fits(survey, shift, alert);
+    return !known && alert->state == state &&
+           (fits(survey, shift, alert) || is_straggler(survey, shift, alert));
 }
 
 static void note_context(Arena *arena, Alert *alert, const Run *before, const Run *after)
@@ -182,11 +206,28 @@ bool survey_is_slope(const Survey *survey, const Trace *trace, const Step *step)
     return jump / (step->after - step->before) < SUDDEN_SHARE;
 }
 
-/* The largest steps are placed most surely, so they found the alerts that the others join. */
+static void count_company(const Survey *survey, Shift *shifts, size_t count)
+{
+    NameIndex commits = {0};
+    size_t *numbers = arena_array(survey->arena, count, sizeof *numbers);
+    size_t *totals = arena_array(survey->arena, count, sizeof *totals);
+    for (size_t i = 0; i < count; i++) {
+        const Run *run = timeline_run(survey->review->timeline, shifts[i].trace, shifts[i].step.index);
+        numbers[i] = name_index_add(survey->arena, &commits, run->origin.commit);
+        totals[numbers[i]]++;
+    }
+    for (size_t i = 0; i < count; i++)
+        shifts[i].company = totals[numbers[i]];
+}
+
+/* Steps in company, then large ones, are placed most surely, so they found the alerts that the others join.
+ */
 static int compare_shifts(const void *left, const void *right)
 {
     const Shift *a = left;
     const Shift *b = right;
+    if (a->company != b->company)
+        return a->company > b->company ? -1 : 1;
     double a_size = fabs(relative_change(a->step.before, a->step.after));
     double b_size = fabs(relative_change(b->step.before, b->step.after));
     if (a_size != b_size)
@@ -218,6 +259,7 @@ void survey_shifts(Survey *survey)
             shifts[count++] = shift;
         }
     }
+    count_company(survey, shifts, count);
     qsort(shifts, count, sizeof *shifts, compare_shifts);
     for (size_t i = 0; i < count; i++)
         place(survey, &shifts[i]);

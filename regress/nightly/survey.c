@@ -62,7 +62,7 @@ const Trace *survey_find_trace(const Survey *survey, int64_t series_id)
 }
 
 /* From the differences between neighbours, which the steps themselves hardly disturb. */
-static double noise_of(Arena *arena, const Trace *trace)
+double survey_noise(Arena *arena, const Trace *trace)
 {
     enum {
         NOISE_POINTS = 100
@@ -77,7 +77,7 @@ static double noise_of(Arena *arena, const Trace *trace)
 
 void survey_add_series(Survey *survey, size_t alert, const Trace *trace, double before, double after)
 {
-    AlertSeries series = {trace->series_id, before, after, noise_of(survey->arena, trace)};
+    AlertSeries series = {trace->series_id, before, after, survey_noise(survey->arena, trace)};
     alert_add_series(survey->arena, &survey->alerts->items[alert], series);
     mention(survey, alert, trace, series);
 }

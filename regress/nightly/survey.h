@@ -30,6 +30,9 @@ void survey_add_series(Survey *survey, size_t alert, const Trace *trace, double 
 /* Whether going from `before` to `after` is something that the policy would hold against a PR. */
 bool survey_is_worse(const Survey *survey, const Trace *trace, double before, double after);
 
+/* The spread of a series' values, in their unit. */
+double survey_noise(Arena *arena, const Trace *trace);
+
 /* The median of the newest few values. */
 double survey_current_level(const Survey *survey, const Trace *trace);
 

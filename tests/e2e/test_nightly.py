@@ -1,6 +1,7 @@
 """Baselines, changes and alerts, and mending the history behind them."""
 
 import json
+import random
 import threading
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -126,6 +127,20 @@ def test_neighbouring_commits_make_two_alerts_and_gains_and_ignored_series_none(
         ("c31", ["gemm"]),
         ("c32", ["copy"]),
     ]
+
+
+def test_noisy_series_do_not_split_a_regression_nor_does_it_swallow_the_next(direct):
+    def times(number):
+        noise = random.Random(number)
+        slowdown = 1.09 if number > 30 else 1
+        quiet = {f"quiet{n}": slowdown for n in range(40)}
+        tails = {f"tail{n}": slowdown * noise.gauss(1, 0.03) for n in range(30)}
+        return quiet | tails | {"next": 1.2 if number > 31 else 1}
+
+    measure(direct, 1, 50, times)
+    assert len({change["commit"] for change in direct("changes", "--json").json["changes"]}) > 2
+    alerts = {alert["commit"]: members(alert) for alert in refresh(direct)["opened"]}
+    assert sorted(alerts) == ["c31", "c32"] and alerts["c32"] == ["next"]
 
 
 def test_an_accepted_alert_stays_closed_and_does_not_return_as_drift(cli):
