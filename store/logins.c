@@ -139,6 +139,17 @@ bool logins_try(Arena *arena, Store *store, const char *project, bool *exists, E
     return ok;
 }
 
+/* From PostgreSQL 16 on, CREATEROLE reaches only the roles that its holder made. */
+static void ask_for_admin_option(const Store *store, const char *role, Error *error)
+{
+    const char *user = PQuser(store->connection);
+    if (error->kind == ERROR_DENIED && PQserverVersion(store->connection) >= 160000)
+        error_hint(error,
+                   "have an administrator run: ALTER ROLE \"%s\" CREATEROLE; and if another made the reader: "
+                   "GRANT \"%s\" TO \"%s\" WITH ADMIN OPTION",
+                   user, role, user);
+}
+
 bool logins_provide_reader(Arena *arena, Store *store, Reader *reader, Error *error)
 {
     Login login = {.role = text_format(arena, READER_PREFIX "%s", reader->name),
@@ -148,8 +159,11 @@ bool logins_provide_reader(Arena *arena, Store *store, Reader *reader, Error *er
     query_bind_text(&provide, login.role);
     query_bind_array(&provide, &reader->projects);
     if (!store_begin(arena, store, error) || !bind_verifier(&provide, &login, error) ||
-        !query_run(&lock, error) || !query_run(&provide, error))
-        return give_up(arena, store, error);
+        !query_run(&lock, error) || !query_run(&provide, error)) {
+        give_up(arena, store, error);
+        ask_for_admin_option(store, login.role, error);
+        return false;
+    }
 
     /* A socket's folder is a host too, once it is escaped; an IPv6 address stands in brackets. */
     const char *host = PQhost(store->connection);
@@ -181,9 +195,11 @@ bool logins_drop_reader(Arena *arena, Store *store, const char *name, Error *err
 {
     Query lock = query_new(arena, store, "lock_sql_logins");
     Query drop = query_new(arena, store, "drop_reader");
-    query_bind_text(&drop, text_format(arena, READER_PREFIX "%s", name));
+    const char *role = text_format(arena, READER_PREFIX "%s", name);
+    query_bind_text(&drop, role);
     if (store_begin(arena, store, error) && query_run(&lock, error) && query_run(&drop, error))
         return store_commit(arena, store, error);
     store_rollback(arena, store);
+    ask_for_admin_option(store, role, error);
     return false;
 }

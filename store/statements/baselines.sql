@@ -55,14 +55,11 @@ COPY store.change (project_id, branch, series_id, run_id, previous_run_id, befor
 
 -- name: values_of_runs
 -- One row a run, which costs far less than one a result.
-SELECT wanted.position - 1, packed.series_ids, packed.numbers
-FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (id, position),
-LATERAL (
-    SELECT array_agg(series_id) AS series_ids, array_agg(value) AS numbers
-    FROM store.result
-    WHERE run_id = wanted.id AND value IS NOT NULL AND error IS NULL
-) AS packed
-ORDER BY wanted.position;
+SELECT array_position($1::bigint[], run_id) - 1 AS position, array_agg(series_id), array_agg(value)
+FROM store.result
+WHERE run_id = ANY ($1::bigint[]) AND value IS NOT NULL AND error IS NULL
+GROUP BY run_id
+ORDER BY position;
 
 -- name: series_of_project
 SELECT id, current_id, testbed, benchmark, params::text, metric, unit, better

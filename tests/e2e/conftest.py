@@ -45,6 +45,10 @@ def database_url(tmp_path_factory):
     owner = Cli(home, clean_environment(home)).with_env(BENCHGATE_HOME=home)
     if url := os.environ.get("BENCHGATE_TEST_DB"):
         owner("db", "migrate", "--db", url)
+        with psycopg.connect(url) as connection:
+            has_citus = connection.execute("SELECT 1 FROM pg_extension WHERE extname = 'citus'").fetchone()
+        if has_citus:
+            owner("db", "distribute", "--db", url)
         yield url
     else:
         yield owner("db", "url").stdout.strip()

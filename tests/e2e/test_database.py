@@ -164,7 +164,16 @@ def test_the_owner_need_not_be_a_superuser(local, empty_database, role):
         cli("ingest", cli.write_run("run.json", {"gemm": 1.0}), *ON_MAIN)
         assert "CREATEROLE" in cli("sql", "SELECT 1", expect=2).stderr
         admin.execute(f"ALTER ROLE {role} CREATEROLE")
-    assert cli.scalar("SELECT count(*) FROM bench.results") == 1
+        assert cli.scalar("SELECT count(*) FROM bench.results") == 1
+        for command in ("create", "create", "drop"):
+            cli("reader", command, role)
+
+        cli("reader", "create", role, "--db", empty_database)
+        if admin.info.server_version >= 160000:
+            grant = f'GRANT "benchgate_reader_{role}" TO "{role}" WITH ADMIN OPTION'
+            assert all(grant in cli("reader", command, role, expect=2).stderr for command in ("create", "drop"))
+            admin.execute(grant)
+        cli("reader", "drop", role)
 
 
 def test_results_stay_fit_to_be_distributed_by_series(database_url):
