@@ -2,6 +2,7 @@
 
 ALTER TABLE store.series ADD COLUMN renamed_to bigint REFERENCES store.series; -- never one that is itself renamed
 CREATE INDEX series_renamed ON store.series (renamed_to) WHERE renamed_to IS NOT NULL;
+CREATE INDEX series_by_current_id ON store.series (COALESCE(renamed_to, id));
 
 -- Never updated. A check against it is judged by these runs, so it says the same as they did then.
 CREATE TABLE store.baseline (

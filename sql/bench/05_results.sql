@@ -32,7 +32,6 @@ BEGIN
     CREATE OR REPLACE VIEW store.joinable_result AS
     SELECT run_id, series_id, value, samples, steps, digest, error, context, unit, better
     FROM store.result;
-    CREATE OR REPLACE FUNCTION store.fetches_whole_runs() RETURNS boolean LANGUAGE sql IMMUTABLE RETURN false;
 
     -- A backup from Citus comes without these keys. No snapshot spans its nodes, so it may also hold the results of
     -- runs that arrived while it was being made.
@@ -69,7 +68,6 @@ BEGIN
     CROSS JOIN store.fetch_results(run.id)
         AS result (series_id bigint, value double precision, samples double precision[], steps bigint[], digest text,
                    error text, context jsonb, unit text, better text);
-    CREATE OR REPLACE FUNCTION store.fetches_whole_runs() RETURNS boolean LANGUAGE sql IMMUTABLE RETURN true;
 
     FOREACH routine IN ARRAY ARRAY(SELECT signature FROM store.open_citus_function WHERE can_close) LOOP
         EXECUTE format('REVOKE EXECUTE ON ROUTINE %s FROM PUBLIC', routine);

@@ -118,6 +118,8 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp S
 #variable_conflict use_column
 DECLARE
     runs bigint[];
+    sorted_runs bigint[];
+    ages bigint[];
 BEGIN
     -- Runs of one shape hold the same series, so the newest of each shape are enough.
     runs := ARRAY(SELECT (array_agg(own.run_id ORDER BY own.place DESC))[1]
@@ -126,6 +128,16 @@ BEGIN
                   WHERE visible.name = latest.project
                   GROUP BY own.shape_key
                   ORDER BY max(own.place) DESC);
+
+    -- Sparse runs each have their own shape, so the index alone first tells which are the newest of some series.
+    -- width_bucket is a binary search.
+    SELECT array_agg(id ORDER BY id), array_agg(age ORDER BY id) INTO sorted_runs, ages
+    FROM unnest(runs) WITH ORDINALITY AS ordered (id, age);
+    runs := ARRAY(SELECT runs[age]
+                  FROM (SELECT min(ages[width_bucket(run_id, sorted_runs)]) AS age
+                        FROM store.result WHERE run_id = ANY (sorted_runs) GROUP BY series_id) AS newest
+                  GROUP BY age
+                  ORDER BY age);
 
     RETURN QUERY
     WITH found AS MATERIALIZED (

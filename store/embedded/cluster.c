@@ -165,6 +165,7 @@ static bool start(const Cluster *cluster, int server_lock, Error *error)
         "--unix_socket_directories=" LAUNCH_FOLDER,
         "--unix_socket_permissions=0700",
         "--random_page_cost=1.1",
+        "--jit=off", /* compiling takes longer than most queries of the views */
         "--log_checkpoints=off",
         "--cluster_name=benchgate",
         NULL,

@@ -29,7 +29,7 @@ ORDER BY role;
 -- Being a query, this also takes the snapshot after which the transaction can no longer be made writable.
 SELECT set_config('statement_timeout', $1, true),
        set_config('client_connection_check_interval', '1s', true),
-       set_config('cursor_tuple_fraction', '1', true),
+       set_config('jit', 'off', true),
        set_config('search_path', 'bench', true),
        set_config('TimeZone', 'UTC', true),
        set_config('DateStyle', 'ISO', true),

@@ -45,6 +45,31 @@ def test_a_reader_sees_only_its_projects(direct, projects):
             reader.execute("SELECT * FROM compare(%s, 'c1', 'c1')", [c])
 
 
+@pytest.mark.parametrize("join", ["hashjoin", "mergejoin", "nestloop"])
+def test_no_plan_lets_a_failing_cast_quote_another_project(direct, projects, join):
+    curve = {"value": 777, "samples": [777], "steps": [777], "digest": "777", "unit": "u777", "context": {"k": "777"}}
+    results = {"b777": curve | {"params": {"m": "777"}}, "failed": {"error": "777"}}
+    direct("ingest", direct.write_run("run.json", results), "--pr", 777, "--commit", "c777", "--project", projects[1])
+    with create(direct, unique_name(), projects[0]) as reader:
+        for method in {"hashjoin", "mergejoin", "nestloop", "indexscan", "bitmapscan"} - {join}:
+            reader.execute(f"SET enable_{method} = off")
+        for name in [
+            "benchmark",
+            "params",
+            "unit",
+            "commit",
+            "pr",
+            "value",
+            "samples",
+            "steps",
+            "digest",
+            "error",
+            "context",
+        ]:
+            cast = f"(CASE WHEN {name}::text ~ '^[^0-9]*777[^0-9]*$' THEN 'saw ' || {name}::text END)::int"
+            assert column(reader, f"SELECT project FROM results WHERE {cast} = 1") == []
+
+
 def test_a_reader_reaches_nothing_else_even_with_writing_switched_on(direct, projects):
     with create(direct, unique_name(), projects[0]) as reader:
         reader.execute("SET default_transaction_read_only = off")
