@@ -105,7 +105,7 @@ static bool measure_all(Sweep *sweep, Error *error)
     record_begin(record, sweep->options->testbed, rig, group->count, group->nodes);
     pairs_set(record->arena, &record->run.context, "seed", text_format(record->arena, "%" PRIu64, rig->seed));
     if (sweep->prints && !sweep->options->quiet)
-        fprintf(stderr, "%zu benchmark%s on %s, seed %" PRIu64 "\n", count, count == 1 ? "" : "s",
+        fprintf(stderr, "%zu benchmark%s on %s, seed %" PRIu64 "\n", count, text_plural(count),
                 text_printable(record->arena, record->testbed), rig->seed);
 
     bool ok = true;

@@ -54,8 +54,7 @@ PullRequest github_read_pull(Arena *arena, const cJSON *json)
         .base_branch = json_string(base, "ref"),
         .base_commit = json_string(base, "sha"),
     };
-    const cJSON *labels = json_member(json, "labels");
-    for (const cJSON *label = labels ? labels->child : NULL; label; label = label->next)
+    for (const cJSON *label = json_first_item(json, "labels"); label; label = label->next)
         strings_add(arena, &pull.labels, text_or(json_string(label, "name"), ""));
     return pull;
 }
@@ -68,8 +67,7 @@ GitCommit github_read_commit(Arena *arena, const cJSON *json)
         .time = dialect_time(json_member(details, "committer"), "date"),
         .message = text_or(json_string(details, "message"), ""),
     };
-    const cJSON *parents = json_member(json, "parents");
-    for (const cJSON *parent = parents ? parents->child : NULL; parent; parent = parent->next) {
+    for (const cJSON *parent = json_first_item(json, "parents"); parent; parent = parent->next) {
         if (json_string(parent, "sha"))
             strings_add(arena, &commit.parents, json_string(parent, "sha"));
     }

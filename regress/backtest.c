@@ -271,7 +271,7 @@ bool backtest_replay(Arena *arena, const Runs *history, const Policy *policy, Ba
     const size_t after = policy->max_runs > FEWEST_AFTER ? (size_t)policy->max_runs : FEWEST_AFTER;
     if (replay.commits <= FEWEST_BEFORE + after) {
         error_set(error, ERROR_INPUT, "the history has %zu commit%s, and a backtest needs at least %zu",
-                  replay.commits, replay.commits == 1 ? "" : "s", FEWEST_BEFORE + after + 1);
+                  replay.commits, text_plural(replay.commits), FEWEST_BEFORE + after + 1);
         return error_hint(error, "give it a longer history, or try again when more base runs are stored");
     }
 

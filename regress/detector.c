@@ -116,7 +116,7 @@ static const char *describe_noise(const Trial *trial)
     if (points >= JUDGE_POINTS_WITHOUT_SAMPLES)
         return text_format(trial->arena, "usual noise is %s", noise);
     return text_format(trial->arena, "noise is taken to be %s, on the weak evidence of %zu base run%s", noise,
-                       points, wording_plural(points));
+                       points, text_plural(points));
 }
 
 /* The change in the least bad of the streak's runs, which is true of them all. */

@@ -106,7 +106,7 @@ static void note_strength(Arena *arena, const Tally *tally, Verdict *verdict)
         notes_add(arena, notes, "weak evidence: %zu series ha%s %s %zu base run%s, so the noise is %s",
                   tally->weak, tally->weak == 1 ? "s" : "ve",
                   tally->most_weak_points == 1 ? "only" : "at most", tally->most_weak_points,
-                  wording_plural(tally->most_weak_points),
+                  text_plural(tally->most_weak_points),
                   tally->sampled == tally->weak ? "partly estimated from samples" : "partly assumed");
     if (tally->excused > 0) {
         const Track *track = tally->most_excused;

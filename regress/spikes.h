@@ -1,5 +1,4 @@
-/* Single values that stand out from those on both sides of them. They are shown to people, and decide
- * nothing. */
+/* Single values that stand out from those on both sides. They are shown to people, and decide nothing. */
 #pragma once
 
 #include "lib/core/arena.h"

@@ -36,8 +36,3 @@ const char *wording_series(Arena *arena, const Series *series)
 {
     return text_format(arena, "%s (%s)", series_label(arena, series), series->metric);
 }
-
-const char *wording_plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}

@@ -11,6 +11,3 @@ const char *wording_value(Arena *arena, const Series *series, double value, doub
 
 /* "gemm m=4096 (time)" */
 const char *wording_series(Arena *arena, const Series *series);
-
-/* "" for one, else "s". */
-const char *wording_plural(size_t count);

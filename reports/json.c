@@ -1,21 +1,12 @@
 /* Everything in a verdict or a backtest, since the other reports may be rendered from this. */
 #include "lib/core/json_writer.h"
+#include "lib/core/run_file.h"
 #include "reports/report.h"
 
 /* One series a line. */
 enum {
     LINE_DEPTH = 2
 };
-
-static void write_identity(JsonWriter *json, const Series *series)
-{
-    json_write_string(json, "testbed", series->testbed);
-    json_write_string(json, "benchmark", series->benchmark);
-    json_write_pairs(json, "params", &series->params);
-    json_write_string(json, "metric", series->metric);
-    json_write_string(json, "unit", series->unit);
-    json_write_string(json, "better", better_name(series->better));
-}
 
 static void write_count(JsonWriter *json, const char *key, size_t count)
 {
@@ -25,7 +16,7 @@ static void write_count(JsonWriter *json, const char *key, size_t count)
 static void write_series(JsonWriter *json, const SeriesVerdict *series)
 {
     json_begin_object(json, NULL);
-    write_identity(json, &series->series);
+    run_file_write_series(json, &series->series);
     json_write_string(json, "status", series_status_name(series->status));
     json_write_number(json, "baseline", series->baseline);
     json_write_number(json, "value", series->value);
@@ -93,7 +84,7 @@ static void write_recall(JsonWriter *json, const BacktestRecall *recall)
 static void write_backtest_series(JsonWriter *json, const BacktestSeries *series)
 {
     json_begin_object(json, NULL);
-    write_identity(json, &series->series);
+    run_file_write_series(json, &series->series);
     json_write_number(json, "noise", series->noise);
     json_write_number(json, "detectable", series->detectable);
     write_count(json, "reruns", series->reruns);
@@ -105,7 +96,7 @@ static void write_alarm(JsonWriter *json, const BacktestAlarm *alarm)
 {
     json_begin_object(json, NULL);
     json_write_string(json, "commit", alarm->commit);
-    write_identity(json, &alarm->series);
+    run_file_write_series(json, &alarm->series);
     json_write_number(json, "change", alarm->change);
     json_write_bool(json, "lasting", alarm->is_lasting);
     json_end_object(json);

@@ -1,5 +1,4 @@
-/* One test case for each series, and one for the verdict, so that no outcome reads as all green by mistake.
- */
+/* One test case for each series, and one for the verdict, so that nothing reads as green by mistake. */
 #include <string.h>
 
 #include "lib/core/units.h"

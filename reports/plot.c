@@ -75,7 +75,7 @@ static void write_cells(Buffer *out, const unsigned char *cells, size_t count)
 
 static void pad(Buffer *out, const char *text, size_t width)
 {
-    size_t length = text_character_count(text);
+    size_t length = text_width(text);
     buffer_repeat(out, ' ', width > length ? width - length : 0);
 }
 
@@ -111,8 +111,8 @@ void plot_write(Buffer *out, const Plot *plot, size_t width)
     size_t margin = 0;
     for (size_t line = 0; line < LINES; line++) {
         labels[line] = text_printable(arena, text_or(labels[line], ""));
-        if (text_character_count(labels[line]) > margin)
-            margin = text_character_count(labels[line]);
+        if (text_width(labels[line]) > margin)
+            margin = text_width(labels[line]);
     }
     size_t columns = (size_t)fmin(fmax((double)width - (double)margin - 3, FEWEST_COLUMNS), MOST_COLUMNS);
 

@@ -11,11 +11,6 @@ enum {
     FULL_COMMIT = 40,
 };
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void add_count(Arena *arena, Strings *parts, const Verdict *verdict, SeriesStatus status,
                       const char *words)
 {
@@ -159,7 +154,8 @@ const char *summary_provenance(Arena *arena, const Verdict *verdict)
     if (verdict->series_count > 0 && !summary_spans_testbeds(verdict) &&
         !text_equal(verdict->series[0].series.testbed, DEFAULT_TESTBED))
         strings_add(arena, &parts, text_format(arena, "testbed %s", verdict->series[0].series.testbed));
-    strings_add(arena, &parts, text_format(arena, "%d run%s", verdict->runs, plural((size_t)verdict->runs)));
+    strings_add(arena, &parts,
+                text_format(arena, "%d run%s", verdict->runs, text_plural((size_t)verdict->runs)));
     if (!text_is_empty(verdict->policy_source))
         strings_add(arena, &parts, text_format(arena, "policy: %s", verdict->policy_source));
     if (verdict->check_id != 0)

@@ -1,7 +1,5 @@
 #include "reports/table.h"
 
-#include <string.h>
-
 enum {
     GUTTER = 2
 };
@@ -24,34 +22,13 @@ void table_paint(Buffer *out, const char *code, const char *text)
         buffer_add(out, printable);
 }
 
-/* Chinese, Japanese and Korean characters, and emoji, take two columns. */
-static bool is_wide(uint32_t code_point)
-{
-    return (code_point >= 0x2E80 && code_point <= 0xD7A3) || (code_point >= 0xFF01 && code_point <= 0xFF60) ||
-           code_point >= 0x1F300;
-}
-
-static size_t width_of(const char *text)
-{
-    size_t width = 0;
-    for (size_t left = strlen(text); left > 0;) {
-        uint32_t code_point = 0;
-        size_t length = text_decode_utf8(text, left, &code_point);
-        length = length > 0 ? length : 1;
-        width += is_wide(code_point) ? 2 : 1;
-        text += length;
-        left -= length;
-    }
-    return width;
-}
-
 static void write_row(Buffer *out, const Table *table, const TableRow *row, const size_t *widths)
 {
     const bool is_heading = row == table->rows;
     size_t owed = 0; /* spaces are written late, so that no line ends in them */
     for (size_t column = 0; table->alignment[column]; column++) {
         const char *cell = row->cells[column];
-        const size_t padding = widths[column] - width_of(cell);
+        const size_t padding = widths[column] - text_width(cell);
         const bool is_right = table->alignment[column] == 'r';
         const char *colour = column == 0 ? row->colour : NULL;
         owed += is_right ? padding : 0;
@@ -75,7 +52,7 @@ void table_write(Buffer *out, const Table *table)
     size_t widths[TABLE_MOST_COLUMNS] = {0};
     for (size_t i = 0; i < table->count; i++) {
         for (size_t column = 0; table->alignment[column]; column++) {
-            const size_t width = width_of(table->rows[i].cells[column]);
+            const size_t width = text_width(table->rows[i].cells[column]);
             widths[column] = width > widths[column] ? width : widths[column];
         }
     }

@@ -1,5 +1,4 @@
-/* Baselines, which are numbered and never change; their pinned names; and the changes that a refresh found.
- */
+/* Baselines, which are numbered and never change; their pinned names; and a refresh's changes. */
 #pragma once
 
 #include "lib/core/alert.h"

@@ -42,8 +42,7 @@ typedef struct {
     Strings golden; /* run files, oldest first */
 } Expectations;
 
-/* Holds off other checks of this commit until the transaction ends. Call it before reading the commit's runs.
- */
+/* Holds off other checks of this commit until the transaction ends. Call it before reading its runs. */
 bool checks_lock_commit(const Project *project, const char *commit, Error *error);
 
 /* Sets the verdict's check_id. */
@@ -56,8 +55,7 @@ bool checks_standing_failures(const Project *project, const char *commit, bool o
 bool checks_expectations(const Project *project, const char *commit, bool of_base_runs,
                          Expectations *expected, Error *error);
 
-/* The newest check of this PR and commit, before this time. Each of the three may be left out, as 0 or NULL.
- */
+/* The newest check of this PR and commit, before this time. Each may be left out, as 0 or NULL. */
 bool checks_find_newest(const Project *project, int64_t pr, const char *commit, Timestamp before,
                         CheckSummary *check, Error *error);
 

@@ -50,8 +50,7 @@ static bool describe(Arena *arena, Store *store, Distribution *distribution, Err
 
 static bool distribute_once(Arena *arena, Store *store, Distribution *distribution, Error *error)
 {
-    /* Every operation starts at its project, so that lock waits them out where the later ones could deadlock.
-     */
+    /* Every operation starts at its project, so that lock waits them out; later ones could deadlock. */
     Query state = query_new(arena, store, "is_distributed");
     if (!run_named(arena, store, "begin_migration", error) ||
         !run_named(arena, store, "lock_projects", error) || !query_run(&state, error) || !query_next(&state))

@@ -1,5 +1,4 @@
-/* Spreads store.result over the workers of a Citus cluster, by series. The other tables stay on its
- * coordinator. */
+/* Spreads store.result over a Citus cluster's workers, by series. Other tables stay on the coordinator. */
 #pragma once
 
 #include "store/store.h"

@@ -4,8 +4,7 @@
 #include "lib/core/text.h"
 #include "store/store.h"
 
-/* A second connection, as the project's own role, which its first use makes. Call it outside a transaction.
- */
+/* A second connection, as the project's own role, which its first use makes. Not in a transaction. */
 bool logins_open(Arena *arena, Store *store, const char *project, Store **reader, Error *error);
 
 /* Fails if logins_open() would, as far as that can be told without making the role. */

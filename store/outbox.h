@@ -18,8 +18,7 @@ typedef struct {
 /* Call it in the check's own transaction. */
 bool outbox_add(const Project *project, const char *commit, const Delivery *delivery, Error *error);
 
-/* Call it in a transaction. The delivery is this caller's until that ends, and is due again if it is rolled
- * back. */
+/* Call it in a transaction. The delivery is this caller's until that ends; a rollback leaves it due. */
 bool outbox_claim(Arena *arena, Store *store, Delivery *delivery, Error *error);
 
 bool outbox_remove(Arena *arena, Store *store, const Delivery *delivery, Error *error);

@@ -1,5 +1,4 @@
-/* A list of a project's, a page at a time, newest first. Rows added meanwhile shift
- * nothing. */
+/* A project's lists, a page at a time, newest first. Rows added meanwhile shift nothing. */
 #pragma once
 
 #include "store/projects.h"

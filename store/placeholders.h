@@ -1,5 +1,4 @@
-/* Turns psql's :'name' into bound parameters, so that one file of SQL serves both psql and benchgate. Pure.
- */
+/* Turns psql's :'name' into bound parameters, so that one file of SQL serves psql and benchgate. Pure. */
 #pragma once
 
 #include "lib/core/text.h"

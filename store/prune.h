@@ -1,5 +1,4 @@
-/* Trims what is old: the runs and checks of PRs, and the samples of history. A history's values always stay.
- */
+/* Trims what is old: the runs and checks of PRs, and the samples of history. A history's values stay. */
 #pragma once
 
 #include "store/projects.h"

@@ -214,8 +214,7 @@ static bool load_results(Loader *loader, Error *error)
     return detailed.count == 0 || load_details(loader, &detailed, error);
 }
 
-/* The distinct series ids, sorted. Runs mostly hold the same series, so merging their sorted lists stays
- * cheap. */
+/* The distinct series ids, sorted. Runs mostly hold the same series, so merging their lists is cheap. */
 static int64_t *distinct_series(const Loader *loader, size_t *count)
 {
     int64_t *distinct = arena_array(loader->project->arena, loader->result_count, sizeof *distinct);
@@ -235,8 +234,7 @@ static int64_t *distinct_series(const Loader *loader, size_t *count)
     return distinct;
 }
 
-/* A PR's result has a unit of its own if it came before any base run. That can turn out to be the wrong one.
- */
+/* A PR's result has a unit of its own if it came before any base run. That can turn out to be wrong. */
 static void attach_series(Arena *arena, Result *result, const StoredSeries *stored)
 {
     Series own = result->series;

@@ -12,8 +12,7 @@ typedef struct {
 /* The runs reported on a commit, in order of arrival: its base runs, or a PR's. */
 bool runs_of_commit(const Project *project, const char *commit, bool base_runs, RunIds *ids, Error *error);
 
-/* Enough of the base runs on `commits` (newest first) to give every series `points` of history. Oldest first.
- */
+/* The base runs on `commits` (newest first) that give every series `points` of history. Oldest first. */
 bool runs_recent(const Project *project, const Strings *commits, int points, RunIds *ids, Error *error);
 
 /* The runs that are being judged, and what they measure under all the names that it has had. */

@@ -1,5 +1,4 @@
-/* Stored series. Only base runs fix a series' unit and direction; a unit that conflicts with a fixed one is
- * refused. */
+/* Stored series. Only base runs fix a series' unit and direction; a unit that conflicts is refused. */
 #pragma once
 
 #include "lib/core/run.h"

@@ -42,12 +42,12 @@ bool store_describe_failure(const Store *store, const PGresult *result, Error *e
         error_set(error, ERROR_UNAVAILABLE, "lost the database: %.*s", store_first_line_length(cause), cause);
         return error_hint(error, "check that it is running, then try again");
     }
-    const FailureClass *class = FAILURE_CLASSES;
-    while (!text_starts_with(sqlstate, class->sqlstate))
-        class ++;
-    error_set(error, class->kind, "the database says: %s",
+    const FailureClass *known = FAILURE_CLASSES;
+    while (!text_starts_with(sqlstate, known->sqlstate))
+        known++;
+    error_set(error, known->kind, "the database says: %s",
               PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
-    return error_hint(error, "%s", class->hint);
+    return error_hint(error, "%s", known->hint);
 }
 
 static void release_result(void *result)
@@ -71,8 +71,7 @@ bool store_run_script(Arena *arena, Store *store, const char *script, Error *err
 
 bool store_is_usable(Store *store)
 {
-    /* Without blocking, this meets the farewell of a server that has gone away, and then the closed socket.
-     */
+    /* Without blocking, this meets the farewell of a server that has gone, and then the closed socket. */
     for (int read = 0; read < 2; read++) {
         if (!PQconsumeInput(store->connection))
             return false;
@@ -143,8 +142,7 @@ bool store_commit(Arena *arena, Store *store, Error *error)
         return error_set(error, ERROR_INTERNAL, "the transaction had already failed");
     }
 
-    /* So does one whose wait for a standby is cancelled, or that a node of Citus has missed. They only warn.
-     */
+    /* So does one whose wait for a standby is cancelled, or that a Citus node missed. They only warn. */
     store->warning.kind = ERROR_NONE;
     if (!store_run_script(arena, store, query_text(arena, "commit"), error))
         return false;

@@ -16,8 +16,7 @@ typedef struct {
 
 typedef struct Answer Answer;
 
-/* Call it outside a transaction. The answer has no further need of `store`, and lasts as long as the arena.
- */
+/* Call it outside a transaction. The answer no longer needs `store`, and lasts as long as the arena. */
 bool user_query_start(Arena *arena, Store *store, const UserQuery *query, Answer **answer, Error *error);
 
 /* Reads rows into `arena` until they hold about so many bytes. Call it again while they have more. */

@@ -5,12 +5,10 @@
 #include "lib/core/buffer.h"
 #include "lib/core/series.h"
 
-/* One line, such as "3 series got worse at 1a2b3c4", with no users' text but commits' and a testbed's names.
- */
+/* One line, such as "3 series got worse at 1a2b3c4". Of users' text it has only commits and a testbed. */
 const char *alert_text_headline(Arena *arena, const cJSON *alert);
 
-/* A table of objects that have a series, `before`, `after` and `change`; with their commits, if they have
- * those. */
+/* A table of objects that have a series, `before`, `after` and `change`, and perhaps commits. */
 void alert_text_write_moves(Buffer *out, const cJSON *moves, size_t most_rows);
 
 /* The headline, what moved, the notes and the next step, as plain text. */

@@ -35,8 +35,7 @@ bool command_alert_list(Invocation *invocation, Error *error)
     if (!reply)
         return true;
     Buffer out = buffer_new(invocation->arena);
-    const cJSON *alerts = json_member(reply, "alerts");
-    for (const cJSON *alert = alerts ? alerts->child : NULL; alert; alert = alert->next) {
+    for (const cJSON *alert = json_first_item(reply, "alerts"); alert; alert = alert->next) {
         buffer_add(&out, out.size > 0 ? "\n" : "");
         alert_text_write(&out, alert);
     }

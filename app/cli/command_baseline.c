@@ -29,8 +29,7 @@ static void write_refresh(Buffer *out, const cJSON *reply)
 
     static const char *const news[] = {"opened", "fixed"};
     for (size_t i = 0; i < sizeof news / sizeof *news; i++) {
-        const cJSON *alerts = json_member(reply, news[i]);
-        for (const cJSON *alert = alerts ? alerts->child : NULL; alert; alert = alert->next) {
+        for (const cJSON *alert = json_first_item(reply, news[i]); alert; alert = alert->next) {
             buffer_add_char(out, '\n');
             alert_text_write(out, alert);
         }

@@ -1,5 +1,4 @@
-/* Takes an alert to its first bad commit. All that it learns is stored as it goes, so running it again
- * resumes. */
+/* Takes an alert to its first bad commit. It stores all that it learns, so running it again resumes. */
 #include "app/cli/alert_text.h"
 #include "app/cli/shipment.h"
 #include "app/ops/verdict_read.h"
@@ -52,8 +51,7 @@ static bool choose_alert(Hunt *hunt, Error *error)
     const cJSON *reply;
     if (!client_call_json(&invocation->client, "list_alerts", &request, &response, &reply, error))
         return false;
-    const cJSON *alerts = json_member(reply, "alerts");
-    for (const cJSON *alert = alerts ? alerts->child : NULL; alert; alert = alert->next) {
+    for (const cJSON *alert = json_first_item(reply, "alerts"); alert; alert = alert->next) {
         if (text_equal(json_string(alert, "kind"), "shift"))
             hunt->alert_id = query_integer_text(invocation->arena, json_integer(alert, "alert_id"));
     }
@@ -93,8 +91,7 @@ static bool find_range(Hunt *hunt, Error *error)
 
 static const cJSON *followed_series(const Hunt *hunt)
 {
-    const cJSON *members = json_member(hunt->alert, "series");
-    const cJSON *series = members ? members->child : NULL;
+    const cJSON *series = json_first_item(hunt->alert, "series");
     while (series && json_integer(series, "series_id") != json_integer(hunt->state, "series_id"))
         series = series->next;
     return series;

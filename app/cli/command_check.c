@@ -62,8 +62,7 @@ static bool prepare_request(Check *check, Error *error)
     const Invocation *invocation = shipment->invocation;
     Provenance provenance = shipment->provenance;
 
-    /* A job that measured nothing may not even have the PR checked out: its runs know the base and the
-     * config. */
+    /* A job that measured nothing may not have the PR checked out: its runs know the base and config. */
     bool has_measured = shipment->receipt.last_run_id != 0;
     if (!has_measured && !invocation_text(invocation, "base_commit") && provenance.origin.kind != RUN_BASE) {
         provenance.origin.base_commit = NULL;

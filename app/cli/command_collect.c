@@ -1,5 +1,4 @@
-/* `collect` stands in front of benchgate-collect, which knows nothing of databases, and ships what that
- * writes. */
+/* `collect` runs benchgate-collect, which knows nothing of databases, and ships what that writes. */
 #include "app/cli/invocation.h"
 #include "app/workflows/collector.h"
 #include "app/workflows/console.h"

@@ -89,7 +89,7 @@ static void write_chart(Buffer *out, const cJSON *series)
     Arena *arena = out->arena;
     Plot plot = plot_of(arena, series);
     const char *better = text_or(json_string(series, "better"), "none");
-    buffer_format(out, "%s · %zu point%s", name_of(arena, series), plot.count, plot.count == 1 ? "" : "s");
+    buffer_format(out, "%s · %zu point%s", name_of(arena, series), plot.count, text_plural(plot.count));
     if (!text_equal(better, "none"))
         buffer_format(out, " · %s is better", text_printable(arena, better));
     buffer_add_char(out, '\n');

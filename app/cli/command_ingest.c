@@ -7,11 +7,6 @@
 #include "lib/core/number.h"
 #include "lib/sys/file.h"
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void write_sentence(Buffer *out, const Shipment *shipment)
 {
     Arena *arena = out->arena;
@@ -23,8 +18,8 @@ static void write_sentence(Buffer *out, const Shipment *shipment)
 
     Buffer line = buffer_new(arena);
     buffer_format(&line, "stored %zu run%s (%zu result%s) for %s in the project '%s'", receipt->stored_runs,
-                  plural(receipt->stored_runs), receipt->stored_results, plural(receipt->stored_results),
-                  place, shipment->invocation->project);
+                  text_plural(receipt->stored_runs), receipt->stored_results,
+                  text_plural(receipt->stored_results), place, shipment->invocation->project);
     if (receipt->repeated_runs > 0)
         buffer_format(&line, "; %zu %s already stored", receipt->repeated_runs,
                       receipt->repeated_runs == 1 ? "was" : "were");
@@ -48,8 +43,7 @@ static bool confirm_acceptances(const Shipment *shipment, const char *pr_text, E
     return directives.count == 0 || client_call(&invocation->client, "confirm", &request, &response, error);
 }
 
-/* A PR's jobs may lack the scope to store what was accepted there, so the job that measures its merge does.
- */
+/* A PR's jobs may lack the scope to store what was accepted there, so the job of its merge does. */
 static void confirm_merged_acceptances(const Shipment *shipment)
 {
     enum {
@@ -127,10 +121,10 @@ static bool send_spool(Invocation *invocation, Error *error)
                        receipt.stored_runs, receipt.stored_results, receipt.repeated_runs, left);
     else
         console_printf("stored %zu spooled run%s; %zu had arrived before\n", receipt.stored_runs,
-                       plural(receipt.stored_runs), receipt.repeated_runs);
+                       text_plural(receipt.stored_runs), receipt.repeated_runs);
     if (left == 0)
         return true;
-    error_set(error, ERROR_UNAVAILABLE, "%zu spooled file%s could not be stored", left, plural(left));
+    error_set(error, ERROR_UNAVAILABLE, "%zu spooled file%s could not be stored", left, text_plural(left));
     return error_hint(error, "they are kept; mend the cause above, and run this again");
 }
 

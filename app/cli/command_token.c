@@ -38,7 +38,7 @@ bool command_token_revoke(Invocation *invocation, Error *error)
         return false;
     intmax_t count = json_integer(reply, "revoked");
     if (reply)
-        console_printf("revoked %jd token%s\n", count, count == 1 ? "" : "s");
+        console_printf("revoked %jd token%s\n", count, text_plural((size_t)count));
     return true;
 }
 

@@ -88,8 +88,7 @@ static bool choose_destination(Invocation *invocation, Error *error)
         return error_hint(error, "give one of them");
     }
 
-    /* On a server's machine both variables may be set, and a command that needs the database can only mean
-     * that. */
+    /* On a server's machine both may be set, and a command that needs the database means that one. */
     const char *database = invocation_text(invocation, "db");
     bool prefers_database =
         flag_database || (database && !flag_url && invocation->line.command->needs_database);

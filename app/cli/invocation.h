@@ -44,8 +44,7 @@ bool invocation_load_files(const Invocation *invocation, Strings operands, Reque
 /* Adds the file of --golden, read as the results are. */
 bool invocation_load_golden(const Invocation *invocation, Request *request, Error *error);
 
-/* Gives the operands to these parameters, whose names are separated by spaces. Fails unless they are as many.
- */
+/* Gives the operands to these parameters, named with spaces between. Fails unless they are as many. */
 bool invocation_name_operands(Invocation *invocation, const char *names, Error *error);
 
 /* Fails with the usage line. `what` completes "needs ...". */

@@ -26,8 +26,7 @@ bool listing_print(Invocation *invocation, const char *operation, Column *column
         const cJSON *page;
         if (!client_call_json(&invocation->client, operation, &request, &response, &page, error))
             return false;
-        const cJSON *items = json_member(page, "items");
-        for (const cJSON *item = items ? items->child : NULL; item; item = item->next, rows.count++) {
+        for (const cJSON *item = json_first_item(page, "items"); item; item = item->next, rows.count++) {
             for (size_t column = 0; column < column_count; column++)
                 strings_add(arena, &rows.cells, cell_of(arena, item, &columns[column]));
         }

@@ -105,8 +105,7 @@ static bool send_on(Invocation *invocation, const Channel *channel, Error *error
         return false;
 
     bool ok = true;
-    const cJSON *alerts = json_member(page, "alerts");
-    for (const cJSON *alert = alerts ? alerts->child : NULL; alert; alert = alert->next) {
+    for (const cJSON *alert = json_first_item(page, "alerts"); alert; alert = alert->next) {
         int64_t issue = 0;
         ok = ok && channel->tell(invocation, alert, &issue, error);
         arguments_set(arena, &request.arguments, "id",

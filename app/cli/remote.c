@@ -56,8 +56,7 @@ static HttpRequest encode(Arena *arena, const Remote *remote, const Operation *o
     return http;
 }
 
-/* Leaves in the body only what is no part of an answer: a refusal, a stranger's page, or a break and its
- * error. */
+/* Leaves in the body only what is no answer: a refusal, a stranger's page, or a break and its error. */
 static bool pass_on(void *context, const HttpReply *head, Buffer *body)
 {
     Sink **sink = context;

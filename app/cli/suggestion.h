@@ -9,6 +9,5 @@ bool suggest_command(Arena *arena, const char *group, const char *word, Error *e
 /* `flag` is without its value, which may be a secret that someone tried to pass. Returns false. */
 bool suggest_flag(Arena *arena, const Command *command, const char *flag, Error *error);
 
-/* The flag of this command, or of the program that it passes flags on to, that is most like this one; or
- * NULL. */
+/* The likeliest flag of this command, or of the program that it passes flags on to; or NULL. */
 const char *suggest_nearest_flag(Arena *arena, const Command *command, const char *flag);

@@ -1,5 +1,4 @@
-/* The values given to options, in order, whether as flags, variables or request parameters. Zero-initialise.
- */
+/* The values given to options, in order: as flags, variables or request parameters. Zero-initialise. */
 #pragma once
 
 #include "app/config/options.h"

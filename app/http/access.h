@@ -1,5 +1,4 @@
-/* Who a request is from, and whether they may come near its project at all. Scopes are the operations'
- * matter. */
+/* Who a request is from, and whether they may reach its project. Scopes are the operations' matter. */
 #pragma once
 
 #include "app/http/service.h"

@@ -64,8 +64,7 @@ static bool settle(Arena *arena, Service *service, Store *store, const Delivery 
     return outbox_postpone(arena, store, delivery, seconds, failure.message, error);
 }
 
-/* Returns whether there was one. A failure of the database leaves it due, and requests will log that failure.
- */
+/* Returns whether there was one. If the database fails it stays due; requests will log that failure. */
 static bool handle_next(Arena *arena, Service *service)
 {
     Store *store;

@@ -3,6 +3,5 @@
 
 #include "app/http/service.h"
 
-/* For pthread_create(), whose argument is a Service that has a host. It returns once the service is draining.
- */
+/* For pthread_create(), whose argument is a Service that has a host. Returns once that is draining. */
 void *courier_run(void *argument);

@@ -13,8 +13,7 @@
 #include "lib/core/number.h"
 #include "lib/sys/process.h"
 
-/* A refusal sent before the body has been read can be lost when the socket closes, so a small body is read
- * first. */
+/* A refusal sent before the body is read can be lost with the socket, so a small body is read first. */
 enum {
     DRAINED_BODY_BYTES = 4 * 1024 * 1024
 };

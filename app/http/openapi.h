@@ -1,5 +1,4 @@
-/* The OpenAPI description, made from the tables of operations and options so that it cannot drift from them.
- */
+/* The OpenAPI description, made from the tables of operations and options so that it cannot drift. */
 #pragma once
 
 #include "lib/core/buffer.h"

@@ -10,8 +10,7 @@
 enum {
     SLOWEST_BYTES_A_SECOND = 8 * 1024,
 
-    /* Beyond this many connections, those nearest their deadline go early, so that new ones always find room.
-     */
+    /* Beyond this many connections, those nearest their deadline go early, to make room for new ones. */
     CROWDED_CONNECTIONS = WATCHDOG_MOST_CONNECTIONS * 3 / 4,
 };
 

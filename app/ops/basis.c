@@ -44,8 +44,7 @@ static bool reaches_far_enough(const Project *project, const Line *line, bool *i
     return true;
 }
 
-/* First parents give the start of the line. Only where they end too soon does it take all of the project's
- * commits. */
+/* First parents give the start of the line. Only if they end too soon does it read all commits. */
 static bool trace_line(const Project *project, Line *line, Error *error)
 {
     const LineageStart *start = &line->start;

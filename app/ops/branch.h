@@ -12,6 +12,5 @@ typedef struct {
     RunIds runs;         /* oldest first */
 } Branch;
 
-/* The request's branch, with the runs of its newest `commits` measured commits. Fails if it has no history.
- */
+/* The request's branch, with the runs of its newest `commits` measured commits. Fails if it has none. */
 bool branch_load(const Call *call, int commits, Branch *branch, Error *error);

@@ -27,8 +27,7 @@ typedef struct {
     Verdict verdict;
 } Opinion;
 
-/* Runs are judged against the base that the newest was built on, whatever a job that measured nothing says.
- */
+/* Runs are judged against the base of the newest, whatever a job that measured nothing says. */
 static bool gather_candidate(Judgement *judgement, Error *error)
 {
     const Project *project = &judgement->call->project;
@@ -56,8 +55,7 @@ static bool gather_candidate(Judgement *judgement, Error *error)
     return true;
 }
 
-/* What one check of a commit was told to expect binds the later ones, or leaving a flag out would turn it
- * green. */
+/* What a commit's check was told to expect binds later ones, or dropping a flag would turn it green. */
 static bool gather_expectations(Judgement *judgement, Error *error)
 {
     const Call *call = judgement->call;
@@ -125,8 +123,7 @@ static int64_t first_pr_of(const Judgement *judgement)
     return judgement->provenance.origin.pr;
 }
 
-/* A failure is waived on the PR that it was found in. Naming another PR must not borrow that one's waivers.
- */
+/* A failure is waived on the PR that it was found in. Naming another PR must not borrow its waivers. */
 static void keep_to_own_pr(Judgement *judgement, Provenance *provenance)
 {
     const Evidence *evidence = &judgement->evidence;
@@ -160,8 +157,7 @@ static bool judge_on(Judgement *judgement, const Policy *policy, const Run *gold
     return true;
 }
 
-/* A golden file, fewer runs or another baseline must not let through what the base branch's own way would
- * stop. */
+/* A golden file, fewer runs or another baseline must not pass what the base's policy would stop. */
 static bool form_opinion(Judgement *judgement, Opinion *opinion, Error *error)
 {
     const ChosenPolicy *chosen = &judgement->chosen;

@@ -2,8 +2,7 @@
 
 #include "regress/judge.h"
 
-/* The engine is asked about a PR that measures just what each series did last, so that the two cannot
- * disagree. */
+/* The engine is asked about a PR that repeats each series' last value, so the two cannot disagree. */
 Levels levels_measure(Arena *arena, const Runs *history, const Timeline *timeline, const Policy *policy)
 {
     Run unchanged = {.origin.kind = RUN_PR};

@@ -146,8 +146,7 @@ static bool is_on_branch(const Graph *graph, const Node *node)
     return strings_contain(branches, graph->lineage.branch) || strings_contain(branches, NULL);
 }
 
-/* The rank of the branch's newest commit. An old one that was measured late may have a later time than that.
- */
+/* The rank of the branch's newest commit. An old one that was measured late may have a later time. */
 static size_t rank_of_tip(Graph *graph, size_t first_rank)
 {
     for (size_t i = first_rank; i < graph->stored_count; i++) {

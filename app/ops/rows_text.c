@@ -34,7 +34,7 @@ static void write_aligned_row(Buffer *out, const Rows *rows, size_t row)
     size_t gap = 0; /* held back, so that no line ends in spaces */
     for (size_t column = 0; column < rows->column_count; column++) {
         const char *text = shown_text(out->arena, rows, row, column);
-        size_t length = text_character_count(text);
+        size_t length = text_width(text);
         size_t width = rows->columns[column].width;
         size_t padding = width > length ? width - length : 0;
         size_t before = is_number(&rows->columns[column]) ? padding : 0;
@@ -58,7 +58,7 @@ static void measure_columns(Arena *arena, const Rows *rows)
     for (size_t column = 0; column < rows->column_count; column++) {
         size_t width = 0;
         for (size_t row = 0; row <= rows->count; row++) {
-            size_t length = text_character_count(shown_text(arena, rows, row, column));
+            size_t length = text_width(shown_text(arena, rows, row, column));
             if (length > width && length <= WIDEST_COLUMN)
                 width = length;
         }

@@ -7,8 +7,7 @@
 #include "lib/core/json_writer.h"
 #include "lib/sys/http.h"
 
-/* It becomes part of the URLs that the server sends its token to, so it must not be able to leave its place
- * there. */
+/* It becomes part of the URLs that the server sends its token to, so it must keep to its place there. */
 static bool is_repository_path(Arena *arena, const char *repo)
 {
     Strings parts = text_split(arena, repo, '/');

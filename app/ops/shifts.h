@@ -14,6 +14,5 @@ typedef struct {
     Timestamp checked_at;
 } AcceptedFinding;
 
-/* Sets the evidence's shifts from its history. Of two findings for one series, the later in `accepted`
- * counts. */
+/* Sets the evidence's shifts from its history. Of a series' entries in `accepted`, the last counts. */
 void shifts_find(Arena *arena, const AcceptedFinding *accepted, size_t count, Evidence *evidence);

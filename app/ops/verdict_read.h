@@ -1,5 +1,4 @@
-/* The reverse of report_json() and report_backtest_json(), so that a reply prints the same wherever it came
- * from. */
+/* The reverse of report_json() and report_backtest_json(), so that every reply prints the same way. */
 #pragma once
 
 #include "lib/codec/json.h"

@@ -6,8 +6,7 @@
 #include "store/acceptances.h"
 #include "store/checks.h"
 
-/* What its author saw: the last check of the head commit, since a slow job of an older one leaves no comment.
- */
+/* What its author saw: the head commit's last check, since a slow job of an older one leaves no comment. */
 static bool find_check_seen(const Call *call, const Origin *origin, const Directive *directive,
                             CheckSummary *seen, Error *error)
 {

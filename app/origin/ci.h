@@ -1,5 +1,4 @@
-/* What CI systems say of the job that they are running. Each system is one file that fills in one CiSystem.
- */
+/* What CI systems say of the job that they run. Each system is one file that fills in one CiSystem. */
 #pragma once
 
 #include "app/origin/detect.h"

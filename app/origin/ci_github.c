@@ -132,8 +132,7 @@ static void read_workflow_run(Arena *arena, const cJSON *run, CiJob *job)
 
     /* For a fork the list is empty, or holds PRs into other repositories. */
     int64_t repo = json_integer(json_member(run, "repository"), "id");
-    const cJSON *pulls = json_member(run, "pull_requests");
-    for (const cJSON *pull = pulls ? pulls->child : NULL; pull && !origin->pr; pull = pull->next) {
+    for (const cJSON *pull = json_first_item(run, "pull_requests"); pull && !origin->pr; pull = pull->next) {
         if (json_integer(json_member(json_member(pull, "base"), "repo"), "id") == repo)
             read_pull(pull, job);
     }

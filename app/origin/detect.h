@@ -60,6 +60,5 @@ void detect_host(Arena *arena, const Surroundings *surroundings, HostAddress *ad
  */
 bool detect_origin(Arena *arena, const Pairs *environment, bool is_check, Detection *detection, Error *error);
 
-/* Fills in `ancestry` and `reaches_root` from this commit, if git knows it. For a history file's newest
- * commit. */
+/* Fills in `ancestry` and `reaches_root` from a history file's newest commit, if git knows it. */
 void detect_ancestry(Arena *arena, const char *commit, Detection *detection);

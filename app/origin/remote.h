@@ -3,6 +3,5 @@
 
 #include "app/origin/detect.h"
 
-/* Sets `server`, `repo`, `project` and, if the server's name tells, `host`. Accepts NULL. Keeps no password.
- */
+/* Sets `server`, `repo`, `project` and, if the name tells, `host`. Accepts NULL. Keeps no password. */
 void remote_read(Arena *arena, const char *url, Surroundings *surroundings);

@@ -11,8 +11,7 @@ void input_files_add(Arena *arena, InputFiles *files, InputFile file)
     files->items[files->count++] = file;
 }
 
-/* Adds what one operand names, by path and as yet without content. A folder may hold other things than
- * results. */
+/* Adds what one operand names, as yet without content. A folder may hold other things than results. */
 static bool expand(Arena *arena, const char *operand, InputFiles *found, Error *error)
 {
     Strings matches = {0};

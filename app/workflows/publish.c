@@ -3,8 +3,7 @@
 #include "lib/sys/http.h"
 #include "reports/report.h"
 
-/* By the exit code, so that the host agrees with the CI job whatever the policy makes of an unsure verdict.
- */
+/* By the exit code, so that the host agrees with the CI job whatever the policy makes of doubt. */
 static HostState state_of(const Verdict *verdict)
 {
     if (verdict->outcome == OUTCOME_PENDING)

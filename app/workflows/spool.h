@@ -16,6 +16,5 @@ bool spool_list(Arena *arena, const char *folder, Strings *paths, Error *error);
 
 bool spool_load(Arena *arena, const char *path, Request *request, Error *error);
 
-/* Whether the run was on its way to the embedded database. Other addresses are not kept: they may hold
- * secrets. */
+/* Whether the run was bound for the embedded database. No address is kept: it may hold a secret. */
 bool spool_is_for_embedded(const char *path);

@@ -126,6 +126,11 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+const char *text_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 bool text_has_word(const char *text, const char *words)
 {
     while (*text) {
@@ -197,12 +202,25 @@ bool text_is_utf8(const char *text, size_t length)
     return true;
 }
 
-size_t text_character_count(const char *text)
+/* Chinese, Japanese and Korean characters, and emoji, take two columns. */
+static bool is_wide(uint32_t code_point)
 {
-    size_t count = 0;
-    for (; *text; text++)
-        count += !is_continuation(*text);
-    return count;
+    return (code_point >= 0x2E80 && code_point <= 0xD7A3) || (code_point >= 0xFF01 && code_point <= 0xFF60) ||
+           code_point >= 0x1F300;
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (size_t left = strlen(text); left > 0;) {
+        uint32_t code_point = 0;
+        size_t length = text_decode_utf8(text, left, &code_point);
+        length = length > 0 ? length : 1;
+        width += is_wide(code_point) ? 2 : 1;
+        text += length;
+        left -= length;
+    }
+    return width;
 }
 
 size_t text_fit(const char *text, size_t limit)

@@ -41,6 +41,9 @@ const char *text_or(const char *text, const char *fallback); /* the fallback whe
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* "" for one, else "s". */
+const char *text_plural(size_t count);
+
 /* Whether the text holds one of the words, whole and in any case. `words` are separated by spaces. */
 bool text_has_word(const char *text, const char *words);
 
@@ -51,7 +54,8 @@ size_t text_position(const char *text, const char *const *names, size_t count);
 size_t text_decode_utf8(const char *text, size_t available, uint32_t *code_point);
 bool text_is_utf8(const char *text, size_t length);
 
-size_t text_character_count(const char *text);
+/* How many columns of a terminal it takes. */
+size_t text_width(const char *text);
 
 /* The longest length up to `limit` that does not end inside a character. */
 size_t text_fit(const char *text, size_t limit);

@@ -220,8 +220,7 @@ static void count_company(const Survey *survey, Shift *shifts, size_t count)
         shifts[i].company = totals[numbers[i]];
 }
 
-/* Steps in company, then large ones, are placed most surely, so they found the alerts that the others join.
- */
+/* Steps in company, then large ones, are placed most surely, so they found the alerts that others join. */
 static int compare_shifts(const void *left, const void *right)
 {
     const Shift *a = left;

@@ -12,8 +12,7 @@
 /* Creates and starts the cluster as needed, and connects. `url` is for other programs, such as psql. */
 bool cluster_open(Arena *arena, const char *home, Store **store, const char **url, Error *error);
 
-/* Creates and starts nothing. Leaves `store` NULL if the cluster is down, and fails if it could not come up.
- */
+/* Creates and starts nothing. Leaves `store` NULL if the cluster is down; fails if it could not come up. */
 bool cluster_open_if_running(Arena *arena, const char *home, Store **store, Error *error);
 
 /* Stops it cleanly, if it is running. */

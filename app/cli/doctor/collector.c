@@ -32,8 +32,7 @@ static bool add_probe(Diagnosis *diagnosis, const char *collector, Error *error)
     if (!ask(diagnosis->arena, argv, &result, error) ||
         !json_parse(diagnosis->arena, result.output, &reply, error))
         return false;
-    const cJSON *items = json_member(reply, "findings");
-    for (const cJSON *item = items ? items->child : NULL; item; item = item->next) {
+    for (const cJSON *item = json_first_item(reply, "findings"); item; item = item->next) {
         diagnosis->check = text_or(json_string(item, "check"), "gpu");
         diagnosis_add(diagnosis, finding_level_parse(json_string(item, "level")),
                       json_string(item, "next_step"), "%s", text_or(json_string(item, "message"), ""));

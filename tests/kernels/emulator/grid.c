@@ -115,8 +115,7 @@ const WarpValues *emulator_exchange(const void *value, size_t size)
     return values;
 }
 
-/* A real copy lands at any time before it is awaited, so until then its target holds neither the old nor the
- * new. */
+/* A real copy lands at any time before it is awaited, so until then its target is neither old nor new. */
 void emulator_copy_async(void *shared, const void *global)
 {
     Thread *thread = &threads[running];

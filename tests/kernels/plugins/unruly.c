@@ -1,5 +1,4 @@
-/* CPU benchmarks that misbehave. UNRULY_REGISTERS makes the registration itself go wrong: twice, or
- * old-header. */
+/* CPU benchmarks that misbehave. UNRULY_REGISTERS spoils the registration itself: twice, or old-header. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,4 @@
-/* The part of cuBLASLt that the collector calls. The build with nvcc holds the same calls to the real header.
- */
+/* The part of cuBLASLt that the collector calls. The nvcc build holds the calls to the real header. */
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -22,8 +22,7 @@ struct dim3 : uint3 {
     }
 };
 
-/* With their real alignment, so that UndefinedBehaviorSanitizer finds an access that the card would refuse.
- */
+/* With their real alignment, so that UBSan finds an access that the card would refuse. */
 struct alignas(8) float2 {
     float x, y;
 };
@@ -93,8 +92,7 @@ inline float __shfl_xor_sync(unsigned, float value, int distance)
     return value;
 }
 
-/* translate.cmake turns `kernel<<<grid, block>>>(arguments)` into `kernel * Launch(grid, block)(arguments)`.
- */
+/* translate.cmake turns `kernel<<<grid, block>>>(...)` into `kernel * Launch(grid, block)(...)`. */
 namespace emulator
 {
 template <typename Apply> struct Bound {

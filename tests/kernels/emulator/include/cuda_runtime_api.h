@@ -1,5 +1,4 @@
-/* The part of the CUDA runtime that the collector calls. The build with nvcc holds the same calls to the real
- * header. */
+/* The part of the CUDA runtime that the collector calls. The nvcc build holds it to the real header. */
 #pragma once
 
 #include <stddef.h>

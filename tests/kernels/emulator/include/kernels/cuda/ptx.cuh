@@ -1,5 +1,4 @@
-/* Found before the real file. cp.async, ldmatrix and mma.m16n8k16, with the register layouts of the PTX
- * manual. */
+/* Found before the real file: cp.async, ldmatrix and mma.m16n8k16, in the PTX manual's register layouts. */
 #pragma once
 
 #include <cuda_bf16.h>
