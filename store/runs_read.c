@@ -318,7 +318,8 @@ static Origin origin_from_row(Query *query)
     return origin;
 }
 
-bool runs_load_origins(const Project *project, const RunIds *ids, Runs *runs, Error *error)
+/* `sizes` gets the number of results that each run was stored with. */
+static bool load_origins(const Project *project, const RunIds *ids, Runs *runs, size_t *sizes, Error *error)
 {
     *runs = (Runs){0};
     Query query = project_query(project, "runs_by_id");
@@ -329,9 +330,26 @@ bool runs_load_origins(const Project *project, const RunIds *ids, Runs *runs, Er
         Run run = {.id = query_integer(&query)};
         run.origin = origin_from_row(&query);
         run.context = query_pairs(&query);
+        sizes[runs->count] = (size_t)query_integer(&query);
         runs_add(project->arena, runs, &run);
     }
     return true;
+}
+
+bool runs_load_origins(const Project *project, const RunIds *ids, Runs *runs, Error *error)
+{
+    return load_origins(project, ids, runs, arena_array(project->arena, ids->count, sizeof(size_t)), error);
+}
+
+/* Citus commits on one node after another, so for a moment a run can be seen without all its results. */
+static bool require_whole(const Run *run, size_t found, size_t stored, Error *error)
+{
+    if (found >= stored)
+        return true;
+    error_set(error, ERROR_UNAVAILABLE, "run %lld has only %zu of its %zu results", (long long)run->id, found,
+              stored);
+    return error_hint(error, "try again; if they do not come, use 'benchgate run withdraw %lld'",
+                      (long long)run->id);
 }
 
 /* If a run holds a series under its old name and its new one, the new one counts. */
@@ -352,11 +370,14 @@ bool runs_load(const Project *project, const RunIds *ids, size_t sampled_below, 
     if (ids->count == 0)
         return true;
     Loader loader = {.project = project, .ids = ids};
-    if (!runs_load_origins(project, ids, runs, error) || !load_results(&loader, error) ||
+    size_t *sizes = arena_array(project->arena, ids->count, sizeof *sizes);
+    if (!load_origins(project, ids, runs, sizes, error) || !load_results(&loader, error) ||
         !load_series_and_samples(&loader, sampled_below, error))
         return false;
     for (size_t i = 0; i < runs->count; i++) {
         const Span *span = find_span(&loader, runs->items[i].id);
+        if (!require_whole(&runs->items[i], span ? span->count : 0, sizes[i], error))
+            return false;
         if (span)
             attach_results(&loader, span, &runs->items[i]);
     }

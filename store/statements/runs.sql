@@ -145,7 +145,7 @@ ORDER BY ancestor.distance DESC, run.measured_at, run.id;
 -- name: runs_by_id
 SELECT run.id, run.kind, run.commit, run.head_commit, run.base_commit, run.branch, run.base_branch,
        run.pr, run.suite, run.shard, run.shard_count, run.job, run.rerun, run.committed_at, run.measured_at,
-       run.context::text
+       run.context::text, run.result_count
 FROM unnest($2::bigint[]) WITH ORDINALITY AS wanted (id, position)
 JOIN store.run ON run.project_id = $1 AND run.id = wanted.id
 ORDER BY wanted.position;

@@ -9,7 +9,9 @@ from psycopg.conninfo import make_conninfo
 
 TIMES = {f"kernel{number}": 0.001 * number for number in range(1, 41)}
 EVERY_RESULT = "SELECT results::text FROM bench.results ORDER BY run_id, series_id"
-FOREIGN_KEYS = "SELECT conname FROM pg_constraint WHERE conrelid = 'store.result'::regclass AND contype = 'f' ORDER BY 1"
+FOREIGN_KEYS = (
+    "SELECT conname FROM pg_constraint WHERE conrelid = 'store.result'::regclass AND contype = 'f' ORDER BY 1"
+)
 
 
 def execute(url, statement):
@@ -57,6 +59,14 @@ def test_the_views_for_citus_give_the_same_rows_and_a_backup_of_it_gets_its_keys
     private("db", "restore", "all.dump")
     assert private.rows(EVERY_RESULT) == results
     assert execute(private("db", "url").stdout.strip(), FOREIGN_KEYS) == keys != []
+
+
+def test_a_run_that_has_yet_to_reach_a_worker_is_not_judged(direct, database_url):
+    """Citus commits on one node after another. Deleting a result looks the same."""
+    direct("ingest", direct.write_run("run.json", TIMES), "--pr", 1, "--commit", "x")
+    [row] = direct.rows("SELECT run_id, series_id FROM results LIMIT 1")
+    execute(database_url, "DELETE FROM store.result WHERE run_id = {run_id} AND series_id = {series_id}".format(**row))
+    assert "39 of its 40 results" in direct("check", "--pr", 1, "--commit", "x", "--patience", 0, expect=2).stderr
 
 
 class Citus:
@@ -151,7 +161,9 @@ def test_pruning_deletes_results_from_the_workers(distributed, citus):
     before = sum(citus.results_on_workers())
     distributed("check", distributed.write_run("run.json", TIMES), "--pr", 1, "--commit", "x")
     assert sum(citus.results_on_workers()) == before + len(TIMES)
-    execute(citus.url, "UPDATE store.check SET checked_at = '2020-01-01'; UPDATE store.run SET received_at = '2020-01-01'")
+    execute(
+        citus.url, "UPDATE store.check SET checked_at = '2020-01-01'; UPDATE store.run SET received_at = '2020-01-01'"
+    )
     distributed("db", "prune", "--apply")
     assert sum(citus.results_on_workers()) == before
 
@@ -168,11 +180,3 @@ def test_a_backup_restores_to_one_machine_or_to_citus(distributed, citus, privat
     distributed("db", "restore", "all.dump")
     assert "now distributed" in distributed("db", "distribute").stdout
     assert distributed.rows(EVERY_RESULT) == results
-
-
-def test_a_run_that_has_yet_to_reach_a_worker_is_not_judged(distributed, citus):
-    """Citus commits on one node after another. Deleting a result looks the same."""
-    distributed("ingest", distributed.write_run("run.json", TIMES), "--pr", 1, "--commit", "x")
-    [run] = execute(citus.url, "SELECT max(id) FROM store.run")
-    execute(citus.url, f"DELETE FROM store.result WHERE run_id = {run} AND series_id = 1")
-    assert "39 of its 40 results" in distributed("check", "--pr", 1, "--commit", "x", "--patience", 0, expect=2).stderr
