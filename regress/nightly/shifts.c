@@ -16,6 +16,9 @@ static const double AMBIGUOUS_SHARE = 0.25;
 /* A true step makes at least this share of its way between the two values on either side of it. */
 static const double SUDDEN_SHARE = 0.6;
 
+/* The share of commits that are taken to bring a regression of their own. */
+static const double REGRESSING_SHARE = 0.1;
+
 /* A merged PR's step may come out this many times the size that its check measured. */
 static const double ACCEPTED_MARGIN = 1.5;
 
@@ -23,7 +26,7 @@ typedef struct {
     const Trace *trace;
     Step step;
     const AcceptedStep *accepted; /* or NULL */
-    size_t company;               /* how many of the new shifts are at its commit, itself included */
+    size_t company;               /* how many of those to be placed are at its commit, itself included */
 } Shift;
 
 /* The places in a trace at which a step would lie within an alert's range of commits. */
@@ -129,6 +132,11 @@ static bool fits(const Survey *survey, const Shift *shift, const Alert *alert)
     return true;
 }
 
+static bool is_overshadowed_by(const Survey *survey, const Shift *shift, const Alert *alert, Places *places)
+{
+    return alert->series_count > shift->company && lies_near(survey, shift, alert, places);
+}
+
 /*
  * When many series step at one commit, noise misplaces a few. Such a step belongs with the many if their
  * number outweighs the odds that the values in between give to its own place.
@@ -137,7 +145,7 @@ static bool is_straggler(const Survey *survey, const Shift *shift, const Alert *
 {
     Places places;
     const Step *step = &shift->step;
-    if (alert->series_count <= shift->company || !lies_near(survey, shift, alert, &places))
+    if (!is_overshadowed_by(survey, shift, alert, &places))
         return false;
     const double *values = shift->trace->values;
     double middle = (step->before + step->after) / 2;
@@ -147,7 +155,8 @@ static bool is_straggler(const Survey *survey, const Shift *shift, const Alert *
     for (size_t i = places.last; i < step->index; i++)
         excess += middle - values[i];
     double noise = survey_noise(survey->arena, shift->trace);
-    double log_odds = log((double)alert->series_count / (double)shift->company);
+    double others_at_own_place = (double)(shift->company - 1);
+    double log_odds = log((double)alert->series_count / (others_at_own_place + REGRESSING_SHARE));
     return excess * (step->after - step->before) < log_odds * noise * noise;
 }
 
@@ -236,6 +245,39 @@ static int compare_shifts(const void *left, const void *right)
     return (a->step.index > b->step.index) - (a->step.index < b->step.index);
 }
 
+static void sort_by_company(const Survey *survey, Shift *shifts, size_t count)
+{
+    count_company(survey, shifts, count);
+    qsort(shifts, count, sizeof *shifts, compare_shifts);
+}
+
+static bool is_in_doubt(const Survey *survey, const Shift *shift)
+{
+    for (size_t i = 0; i < survey->alerts->count; i++) {
+        const Alert *alert = &survey->alerts->items[i];
+        Places places;
+        if (is_overshadowed_by(survey, shift, alert, &places))
+            return !fits(survey, shift, alert);
+    }
+    return false;
+}
+
+/* Those in doubt go last, when the steps that only seemed to keep them company have found their alerts. */
+static void place_all(Survey *survey, Shift *shifts, size_t count)
+{
+    size_t doubtful = 0;
+    sort_by_company(survey, shifts, count);
+    for (size_t i = 0; i < count; i++) {
+        if (is_in_doubt(survey, &shifts[i]))
+            shifts[doubtful++] = shifts[i];
+        else
+            place(survey, &shifts[i]);
+    }
+    sort_by_company(survey, shifts, doubtful);
+    for (size_t i = 0; i < doubtful; i++)
+        place(survey, &shifts[i]);
+}
+
 void survey_shifts(Survey *survey)
 {
     const Review *review = survey->review;
@@ -258,8 +300,5 @@ void survey_shifts(Survey *survey)
             shifts[count++] = shift;
         }
     }
-    count_company(survey, shifts, count);
-    qsort(shifts, count, sizeof *shifts, compare_shifts);
-    for (size_t i = 0; i < count; i++)
-        place(survey, &shifts[i]);
+    place_all(survey, shifts, count);
 }
