@@ -52,7 +52,7 @@ ALTER TABLE model_result DROP COLUMN check_id;
 INSERT INTO store.check_result
 SELECT checked.id, result.*
 FROM (SELECT id FROM store.check ORDER BY id) AS checked,
-     LATERAL (SELECT * FROM model_result WHERE checked.id > 0 ORDER BY series_id) AS result; -- so that it goes in key order
+     LATERAL (SELECT * FROM model_result WHERE checked.id > 0 ORDER BY series_id) AS result; -- in key order
 """
 
 
@@ -72,7 +72,12 @@ def result_rows(run: Run, run_id: int, series_ids: SeriesIds) -> bytes:
     order = np.argsort(ids)
     samples = run.samples()[order]
     middle = np.sort(samples)[:, SAMPLES // 2 - 1 : SAMPLES // 2 + 1]
-    columns = {"run_id": run_id, "series_id": ids[order], "value": (middle[:, 0] + middle[:, 1]) / 2, "samples": samples}
+    columns = {
+        "run_id": run_id,
+        "series_id": ids[order],
+        "value": (middle[:, 0] + middle[:, 1]) / 2,
+        "samples": samples,
+    }
     rows = np.zeros(len(ids), RESULT_ROW)
     rows["columns"] = 4
     for name, data in columns.items():
@@ -90,7 +95,18 @@ def run_row(run: Run, series_ids: SeriesIds) -> list[object]:
     part = [run.suite.name, run.shard, 2 if run.shard else None, run.rerun]
     times = [run.time, run.measured_at, run.measured_at]
     content = [json.dumps(CONTEXT), f"{{{run.suite.testbed}}}", len(run.series)]
-    return [PROJECT_ID, "pr" if run.pr else "base", *keys, run.commit, run.commit, *place, run.pr, *part, *times, *content]
+    return [
+        PROJECT_ID,
+        "pr" if run.pr else "base",
+        *keys,
+        run.commit,
+        run.commit,
+        *place,
+        run.pr,
+        *part,
+        *times,
+        *content,
+    ]
 
 
 def copy_results(database: Connection, blocks: Iterable[bytes], freeze: bool = False) -> None:

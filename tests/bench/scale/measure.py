@@ -14,6 +14,7 @@ from pathlib import Path
 
 import works
 from meter import Timing, Work, time_in_turns
+from pages import page_loads
 from peer import lnt_ingest
 from stores import Program, Store, open_store
 from workload import SWEEP, sha
@@ -102,7 +103,7 @@ def measure_check(bench: Bench) -> Iterator[Row]:
 
 def measure_queries(bench: Bench) -> Iterator[Row]:
     store = bench.queried
-    name = "testbed = 'h100' AND benchmark = 'kernels_7' AND params = '{\"m\": \"512\", \"dtype\": \"fp8\"}'"
+    name = 'testbed = \'h100\' AND benchmark = \'kernels_7\' AND params = \'{"m": "512", "dtype": "fp8"}\''
     series_id = store.scalar(f"SELECT series_id FROM bench.series WHERE {name}")
     history = "SELECT commit, committed_at, value FROM bench.results WHERE kind = 'base' AND {} ORDER BY committed_at"
     queries = {
@@ -115,6 +116,14 @@ def measure_queries(bench: Bench) -> Iterator[Row]:
         yield within(f"one series' history {title}, {store.label}", timing, 0.2)
 
 
+def measure_pages(bench: Bench) -> Iterator[Row]:
+    """By wall time, since the CPU time leaves the browser out."""
+    store = bench.queried
+    with page_loads(store) as pieces:
+        for title, timing in time_in_turns(pieces, bench.rounds).items():
+            yield Row(f"dashboard: {title}, {store.label}", str(timing), "500 ms", timing.wall <= 0.5)
+
+
 def measure_named_queries(bench: Bench) -> Iterator[Row]:
     store = bench.queried
     tip = store.history.commits - 1
@@ -124,7 +133,9 @@ def measure_named_queries(bench: Bench) -> Iterator[Row]:
         "testbeds": ["a=a100", "b=h100"],
     }
     pieces = {
-        path.stem: works.command(store, "sql", path.stem, *(f"--param={each}" for each in parameters.get(path.stem, [])))
+        path.stem: works.command(
+            store, "sql", path.stem, *(f"--param={each}" for each in parameters.get(path.stem, []))
+        )
         for path in sorted(ROOT.glob("sql/queries/*.sql"))
     }
     for name, timing in time_in_turns(pieces, min(bench.rounds, SLOW_ROUNDS)).items():
@@ -163,6 +174,7 @@ PARTS = {
     "lnt": measure_lnt,
     "check": measure_check,
     "queries": measure_queries,
+    "pages": measure_pages,
     "named": measure_named_queries,
     "commands": measure_commands,
     "memory": measure_memory,
