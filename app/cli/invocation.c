@@ -34,14 +34,16 @@ static const char *find_config(const Invocation *invocation)
     return file_exists(CONFIG_FILE_NAME) ? CONFIG_FILE_NAME : NULL;
 }
 
-static void warn_of_misnamed_config(const Invocation *invocation)
+static const char *find_misnamed_config(const Invocation *invocation)
 {
-    static const char *const names[] = {"benchgate.yaml", ".benchgate.yml", ".benchgate.yaml"};
+    static const char *const names[] = {"benchgate.yaml", ".benchgate.yml", ".benchgate.yaml",
+                                        ".github/benchgate.yml"};
     const char *folder = text_or(invocation->surroundings.checkout, ".");
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         if (file_exists(text_format(invocation->arena, "%s/%s", folder, names[i])))
-            console_progress("warning: '%s' is not read; name it " CONFIG_FILE_NAME, names[i]);
+            return names[i];
     }
+    return NULL;
 }
 
 static bool load_config(Invocation *invocation, Error *error)
@@ -49,8 +51,9 @@ static bool load_config(Invocation *invocation, Error *error)
     Arena *arena = invocation->arena;
     const char *path = find_config(invocation);
     invocation->root = ".";
-    if (!path)
-        warn_of_misnamed_config(invocation);
+    invocation->misnamed_config = path ? NULL : find_misnamed_config(invocation);
+    if (invocation->misnamed_config && !invocation->line.command->survives_bad_config)
+        console_progress("warning: '%s' is not read; name it " CONFIG_FILE_NAME, invocation->misnamed_config);
     if (path) {
         Bytes content;
         if (!file_read(arena, path, &content, error))

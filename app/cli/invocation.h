@@ -16,8 +16,9 @@ struct Invocation {
     Pairs environment;
     Surroundings surroundings;
     Config config;
-    Error config_error;      /* see Command.survives_bad_config */
-    const char *config_text; /* NULL if there is no file */
+    Error config_error;          /* see Command.survives_bad_config */
+    const char *misnamed_config; /* a file that was probably meant as the config; or NULL */
+    const char *config_text;     /* NULL if there is no file */
     const char *root; /* the config file's folder, else the current one: file names are relative to it */
     const char *project;
     Client client;

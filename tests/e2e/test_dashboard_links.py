@@ -75,7 +75,7 @@ def test_a_repositorys_host_is_told_from_its_address_or_must_be_named(cli):
 
     assert stored("--repo-url", "https://gitlab.example/a/github/") == ("https://gitlab.example/a/github", "gitlab")
     assert "give --repo-host" in cli("project", "set", "--repo-url", "https://git.example/a/b", expect=2).stderr
-    assert "unknown code host" in cli("project", "set", "--repo-host", "cvs", expect=2).stderr
+    assert "github, gitlab, gitea" in cli("project", "set", "--repo-host", "cvs", expect=2).stderr
     assert stored("--repo-url", "https://git.example/a/b", "--repo-host", "gitea") == (
         "https://git.example/a/b",
         "gitea",

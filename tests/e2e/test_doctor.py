@@ -205,7 +205,7 @@ def test_a_host_token_is_tried_without_leaving_a_trace(team, host):
 
     assert has(examine(person.with_env(BENCHGATE_HOST_TOKEN="hunter2"), *address)["host"], "problem", "wrong or")
     assert has(examine(person, *address, "--repo", "acme/other")["host"], "problem", "check --repo")
-    assert has(examine(person, *address, "--host-url", host.server_url)["host"], "problem", "--host-url")
+    assert has(examine(person, *address, "--host-url", f"{host.server_url}/acme")["host"], "problem", "--host-url")
 
 
 def test_github_permissions_are_those_of_the_kind_of_job(team, host):

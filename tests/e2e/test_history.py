@@ -39,7 +39,9 @@ def test_a_shift_and_a_bad_night_have_their_day_and_what_was_new(cli):
     assert shift.startswith("▲") and "measured 2025-01-16" in shift and shift.endswith("new: driver=580")
     assert "in one run, at c25 · measured 2025-01-26" in spike and spike.endswith("new: runner=sick")
     assert commits_drawn(cli, "--since", "2025-01-29") == ["c28", "c29"]
-    assert cli("changes").stdout.startswith("1 series shifted in c14..c15 · measured 2025-01-16 · driver changed from 575 to 580\n")
+    assert cli("changes").stdout.startswith(
+        "1 series shifted in c14..c15 · measured 2025-01-16 · driver changed from 575 to 580\n"
+    )
 
 
 def test_an_empty_project_points_to_the_others(direct):

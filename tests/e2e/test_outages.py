@@ -236,4 +236,9 @@ def test_a_server_works_behind_pgbouncer(local, pooled_url):
         assert {json.loads(check.communicate()[0])["verdict"] for check in checks} == {"pass"}
         assert cli.scalar("SELECT count(*) FROM bench.checks") == 8
     with psycopg.connect(pooled_url) as connection:
-        assert connection.execute("SHOW jit").fetchone() == ("on",)
+        assert (
+            connection.execute(
+                "SELECT name FROM pg_settings WHERE source = 'session' AND name <> 'application_name'"
+            ).fetchall()
+            == []
+        )

@@ -16,6 +16,8 @@ LOWEST_SCOPE = {
     ("GET", "checks"): "read",
     ("GET", "series"): "read",
     ("GET", "config"): "read",
+    ("GET", "history"): "read",
+    ("GET", "status"): "read",
     ("POST", "sql"): "read",
     ("POST", "backtest"): "read",
     ("POST", "runs"): "pr",

@@ -1,32 +1,18 @@
 /* The config file and the variables: above all, those that a slip in their name has left without effect. */
 #include "app/cli/doctor/doctor.h"
-#include "lib/sys/file.h"
-
-static const char *find_misnamed_config(const Invocation *invocation)
-{
-    static const char *const names[] = {"benchgate.yaml", ".benchgate.yml", ".benchgate.yaml",
-                                        ".github/benchgate.yml"};
-    const char *folder = text_or(invocation->surroundings.checkout, ".");
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (file_exists(text_format(invocation->arena, "%s/%s", folder, names[i])))
-            return names[i];
-    }
-    return NULL;
-}
 
 void doctor_check_config(Doctor *doctor)
 {
     const Invocation *invocation = doctor->invocation;
     Diagnosis *diagnosis = &doctor->diagnosis;
-    const char *misnamed = find_misnamed_config(invocation);
     if (invocation->config_error.kind != ERROR_NONE)
         diagnosis_add_error(diagnosis, FINDING_PROBLEM, &invocation->config_error);
     else if (invocation->config_text)
         diagnosis_add(diagnosis, FINDING_OK, NULL, "%s is valid",
                       text_or(invocation_text(invocation, "config"), CONFIG_FILE_NAME));
-    else if (misnamed)
+    else if (invocation->misnamed_config)
         diagnosis_add(diagnosis, FINDING_WARNING, "name it " CONFIG_FILE_NAME ", at the repository's root",
-                      "'%s' is not read", misnamed);
+                      "'%s' is not read", invocation->misnamed_config);
     else
         diagnosis_add(diagnosis, FINDING_OK, NULL, "there is no " CONFIG_FILE_NAME ", so the defaults apply");
 }
