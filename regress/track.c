@@ -101,19 +101,25 @@ static void drop_disturbed_points(Track *track)
     }
 }
 
+/* Runs mostly list their series in one order and share their strings, so comparing beats looking up. */
+typedef struct {
+    const Series *series;
+    Track *track;
+} Sighting;
+
 static void add_history(Arena *arena, Tracks *tracks, const Runs *history)
 {
-    /* Runs mostly list their series in one order, and trying the track that was there saves a look-up. */
-    Track **at_position = arena_array(arena, tracks->count + 1, sizeof *at_position);
+    Sighting *at_position = arena_array(arena, tracks->count + 1, sizeof *at_position);
     for (size_t number = history->count; number-- > 0;) {
         const Run *run = &history->items[number];
         for (size_t i = 0; i < run->result_count; i++) {
             const Result *result = &run->results[i];
-            Track **track = &at_position[i < tracks->count ? i : tracks->count];
-            if (!*track || !series_equal(&(*track)->series, &result->series))
-                *track = tracks_find(tracks, &result->series);
-            if (*track)
-                add_base_result(arena, *track, run, result, number);
+            Sighting *last = &at_position[i < tracks->count ? i : tracks->count];
+            if (!last->series || !series_equal(last->series, &result->series))
+                last->track = tracks_find(tracks, &result->series);
+            last->series = &result->series;
+            if (last->track)
+                add_base_result(arena, last->track, run, result, number);
         }
     }
     for (size_t i = 0; i < tracks->count; i++) {

@@ -55,6 +55,16 @@ bool runs_find_subject(const Project *project, const RunIds *runs, Subject *subj
 bool runs_may_lie_beyond(const Project *project, const Strings *commits, const Subject *subject, int points,
                          bool *may, Error *error)
 {
+    Query filled = project_query(project, "shapes_are_filled");
+    query_bind_array(&filled, commits);
+    query_bind_integers(&filled, subject->runs.items, subject->runs.count);
+    query_bind_integer(&filled, points);
+    if (!query_run(&filled, error) || !query_next(&filled))
+        return false;
+    *may = !query_bool(&filled);
+    if (!*may)
+        return true;
+
     Query query = project_query(project, "runs_may_lie_beyond");
     query_bind_array(&query, commits);
     query_bind_array(&query, &subject->testbeds);

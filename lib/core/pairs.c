@@ -93,7 +93,7 @@ bool pairs_equal(const Pairs *a, const Pairs *b)
 {
     if (a->count != b->count)
         return false;
-    for (size_t i = 0; i < a->count; i++) {
+    for (size_t i = 0; i < a->count && a->items != b->items; i++) {
         if (!text_equal(a->items[i].key, b->items[i].key) ||
             !text_equal(a->items[i].value, b->items[i].value))
             return false;

@@ -67,6 +67,21 @@ WHERE id = ANY (ARRAY(SELECT id FROM measured
                       SELECT id FROM store.series WHERE renamed_to IS NOT NULL AND renamed_to IN (SELECT id FROM measured)))
 GROUP BY testbed;
 
+-- name: shapes_are_filled
+-- Whether each of the runs $3, reruns aside, has $4 runs of the very same series on these commits ($2).
+WITH wanted AS (
+    SELECT DISTINCT shape_key FROM store.run WHERE project_id = $1 AND id = ANY ($3::bigint[]) AND rerun = 0
+),
+filled AS (
+    SELECT run.shape_key
+    FROM unnest($2::text[]) WITH ORDINALITY AS ancestor (sha, distance)
+    JOIN store.run ON run.project_id = $1 AND run.commit = ancestor.sha AND run.kind = 'base' AND NOT run.is_withdrawn
+    WHERE run.shape_key IN (TABLE wanted)
+    GROUP BY run.shape_key
+    HAVING count(DISTINCT ancestor.distance) >= $4
+)
+SELECT EXISTS (TABLE wanted) AND NOT EXISTS (TABLE wanted EXCEPT TABLE filled);
+
 -- name: runs_may_lie_beyond
 -- Whether a suite on one of the testbeds $3 has runs on fewer than $4 of these commits ($2, newest first), and on
 -- some other that may be their ancestor. The recursion steps through the index from one lane to the next.

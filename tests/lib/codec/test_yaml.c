@@ -74,13 +74,13 @@ static void damage_from_pasting_is_named(void **state)
         {"a: 1\nb:\xc2\xa0x\n\n\nc: 3\n", "line 2 has a no-break space"},
         {"```yaml\na: 1\n```\n", "line 1 is a Markdown fence"},
         {"a: 1\n```", "line 2 is a Markdown fence"},
+        {"a: [1\n", "check the brackets"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         Error error = refusal(*state, cases[i][0]);
         if (!text_starts_with(error.hint, cases[i][1]))
             fail_msg("case %zu: '%s' has the hint '%s'", i, error.message, error.hint);
     }
-    assert_string_equal(refusal(*state, "a: [1\n").hint, "");
 }
 
 int main(void)
