@@ -31,10 +31,13 @@ WHERE run.kind = 'base' AND NOT run.is_withdrawn
 -- Each project's branch when none is named.
 CREATE OR REPLACE VIEW store.main_branch AS
 SELECT project.id AS project_id,
-       (SELECT run.branch FROM store.run
-        WHERE run.project_id = project.id AND run.kind = 'base' AND run.branch IS NOT NULL AND NOT run.is_withdrawn
-        ORDER BY run.branch = 'main' DESC, run.branch = 'master' DESC, run.id DESC
-        LIMIT 1) AS name
+       COALESCE((SELECT run.branch FROM store.run -- the usual case, which needs no sort
+                 WHERE run.project_id = project.id AND run.kind = 'base' AND run.branch = 'main' AND NOT run.is_withdrawn
+                 LIMIT 1),
+                (SELECT run.branch FROM store.run
+                 WHERE run.project_id = project.id AND run.kind = 'base' AND run.branch IS NOT NULL AND NOT run.is_withdrawn
+                 ORDER BY run.branch = 'master' DESC, run.id DESC
+                 LIMIT 1)) AS name
 FROM store.project;
 
 -- Each stored series under the name that it has now.

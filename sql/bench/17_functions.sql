@@ -111,37 +111,63 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION bench.latest(project text, branch text DEFAULT NULL)
+-- Those of the runs (newest first) that are the first to hold one of the series. Sparse runs may be many, so it reads
+-- ever larger batches until no series is left.
+CREATE OR REPLACE FUNCTION store.first_holders(runs bigint[], sought bigint[])
+RETURNS bigint[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    holders bigint[] := '{}';
+    batch bigint[];
+    taken integer := 0;
+    lowest bigint;
+    highest bigint;
+BEGIN
+    WHILE cardinality(sought) > 0 AND taken < cardinality(runs) LOOP
+        batch := runs[taken + 1 : 2 * taken + 8];
+        taken := 2 * taken + 8;
+        SELECT min(id), max(id) INTO lowest, highest FROM unnest(sought) AS id;
+
+        -- "IS true" keeps the planner from looking up each series in each run.
+        WITH found AS MATERIALIZED (
+            SELECT series_id, min(array_position(batch, run_id)) AS age
+            FROM store.result
+            WHERE run_id = ANY (batch) AND series_id BETWEEN lowest AND highest AND (series_id = ANY (sought)) IS true
+            GROUP BY series_id
+        )
+        SELECT holders || ARRAY(SELECT batch[age] FROM found GROUP BY age ORDER BY age),
+               ARRAY(SELECT unnest(sought) EXCEPT SELECT series_id FROM found)
+        INTO holders, sought;
+    END LOOP;
+    RETURN holders;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION bench.latest(project text, branch text DEFAULT NULL, series_ids bigint[] DEFAULT NULL)
 RETURNS TABLE (testbed text, benchmark text, params jsonb, metric text, unit text, better text, value double precision,
                commit text, measured_at timestamptz, context jsonb, run_id bigint, series_id bigint)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
+SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
+    own_project integer := (SELECT id FROM store.visible_project WHERE name = latest.project);
+    sought bigint[] := ARRAY(SELECT id FROM store.series
+                             WHERE project_id = own_project AND is_fixed
+                               AND (series_ids IS NULL OR COALESCE(renamed_to, id) = ANY (series_ids)));
     runs bigint[];
-    sorted_runs bigint[];
-    ages bigint[];
 BEGIN
     -- Runs of one shape hold the same series, so the newest of each shape are enough.
     runs := ARRAY(SELECT (array_agg(own.run_id ORDER BY own.place DESC))[1]
-                  FROM store.visible_project AS visible
-                  CROSS JOIN store.branch_runs(visible.id, NULLIF(latest.branch, '')) AS own
-                  WHERE visible.name = latest.project
+                  FROM store.branch_runs(own_project, NULLIF(latest.branch, '')) AS own
                   GROUP BY own.shape_key
                   ORDER BY max(own.place) DESC);
-
-    -- Sparse runs each have their own shape, so the index alone first tells which are the newest of some series.
-    -- width_bucket is a binary search.
-    SELECT array_agg(id ORDER BY id), array_agg(age ORDER BY id) INTO sorted_runs, ages
-    FROM unnest(runs) WITH ORDINALITY AS ordered (id, age);
-    runs := ARRAY(SELECT runs[age]
-                  FROM (SELECT min(ages[width_bucket(run_id, sorted_runs)]) AS age
-                        FROM store.result WHERE run_id = ANY (sorted_runs) GROUP BY series_id) AS newest
-                  GROUP BY age
-                  ORDER BY age);
+    runs := store.first_holders(runs, sought);
 
     RETURN QUERY
     WITH found AS MATERIALIZED (
-        SELECT run_id, series_id, value, context FROM store.result WHERE run_id = ANY (runs)
+        SELECT run_id, series_id, value, context
+        FROM store.result
+        WHERE run_id = ANY (runs) AND (series_id = ANY (sought)) IS true
     )
     SELECT DISTINCT ON (series.current_id)
            series.testbed, series.benchmark, series.params, series.metric, series.unit, series.better, found.value,
@@ -216,4 +242,5 @@ BEGIN
 END
 $$;
 
-REVOKE ALL ON FUNCTION bench.history(bigint, text), bench.latest(text, text), bench.compare(text, text, text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION bench.history(bigint, text), bench.latest(text, text, bigint[]), bench.compare(text, text, text)
+FROM PUBLIC;

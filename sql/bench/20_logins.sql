@@ -13,7 +13,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format(command, 'USAGE ON SCHEMA bench', role);
     EXECUTE format(command, 'SELECT ON bench.' || array_to_string(store.public_views(), ', bench.'), role);
-    EXECUTE format(command, 'EXECUTE ON FUNCTION bench.history(bigint, text), bench.latest(text, text), '
+    EXECUTE format(command, 'EXECUTE ON FUNCTION bench.history(bigint, text), bench.latest(text, text, bigint[]), '
                             'bench.compare(text, text, text)', role);
 END
 $$;

@@ -109,3 +109,16 @@ def test_it_follows_a_rename_and_leaves_out_withdrawn_runs(direct):
     [series] = direct("history", "--json").json["series"]
     assert [point["value"] for point in series["points"]] == [1, 3, 4]
     assert direct.rows("SELECT benchmark, value FROM latest(:'project')") == [{"benchmark": "new", "value": 4}]
+
+
+def test_the_newest_result_of_a_sparse_series_is_found_however_far_back(direct):
+    points = {f"c{n}": {f"once{n}": n, f"rare{n % 13}": n, "always": n} for n in range(1, 61)}
+    direct("ingest", direct.write_history("history.csv", points), "--branch", "main")
+    newest = {name: value for times in points.values() for name, value in times.items()}
+    assert {row["benchmark"]: row["value"] for row in direct.rows("SELECT * FROM latest(:'project')")} == newest
+
+    chosen = "ARRAY(SELECT series_id FROM series WHERE benchmark IN ('once2', 'rare0'))"
+    assert direct.rows(f"SELECT value FROM latest(:'project', series_ids => {chosen}) ORDER BY 1") == [
+        {"value": 2},
+        {"value": 52},
+    ]

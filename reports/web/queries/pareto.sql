@@ -8,8 +8,7 @@ WITH setup AS (
            max(value) FILTER (WHERE metric = :'y') AS y,
            max(series_id) FILTER (WHERE metric = :'y') AS series_id,
            max(commit) FILTER (WHERE metric = :'y') AS commit
-    FROM bench.latest(:'project')
-    WHERE metric IN (:'x', :'y')
+    FROM bench.latest(:'project', series_ids => ARRAY(SELECT series_id FROM bench.series WHERE metric IN (:'x', :'y')))
     GROUP BY testbed, benchmark, params
 )
 SELECT *, COALESCE(y > max(y) OVER faster, true) AS is_on_front

@@ -66,7 +66,7 @@ def addresses(store: Store) -> dict[str, tuple[str, str]]:
         "a search": ("series?q=kernels+dtype=fp8", "tbody tr"),
         "a history": (f"series/{store.scalar('SELECT min(series_id) FROM bench.series')}", "canvas"),
         "checks": ("checks", "tbody tr"),
-        "a check": (f"checks/{check}", ".heading"),
+        "a check": (f"checks/{check}", "tbody tr"),
         "two commits": (f"compare?base={sha(tip - 1)}&commit={sha(tip)}", "tbody tr"),
         "curves": ("curves", "canvas"),
         "Pareto front": ("pareto", "canvas"),
