@@ -64,6 +64,7 @@ static bool dump_into(Arena *arena, Store *store, const char *draft, Error *erro
         "pg_dump",
         "--format=custom",
         "--schema=store",
+        "--exclude-table=store.joinable_result", /* it needs the schema bench */
         "--exclude-table-data=store.sql_login",
         "--no-password",
         "--file",

@@ -32,6 +32,15 @@ static bool require_workers(Arena *arena, Store *store, Error *error)
                       "then citus_add_node(HOST, PORT) for each worker");
 }
 
+/* Only a superuser can keep users' SQL from calling Citus's functions, or copy roles to the workers. */
+static bool require_superuser(const Store *store, Error *error)
+{
+    if (text_equal(PQparameterStatus(store->connection, "is_superuser"), "on"))
+        return true;
+    error_set(error, ERROR_DENIED, "the role '%s' may not distribute the results", PQuser(store->connection));
+    return error_hint(error, "run this one command as a superuser");
+}
+
 static bool run_named(Arena *arena, Store *store, const char *name, Error *error)
 {
     return store_run_script(arena, store, query_text(arena, name), error);
@@ -44,7 +53,6 @@ static bool describe(Arena *arena, Store *store, Distribution *distribution, Err
         return false;
     distribution->shards = (int)query_integer(&query);
     distribution->nodes = (int)query_integer(&query);
-    distribution->has_open_functions = query_bool(&query);
     return true;
 }
 
@@ -66,12 +74,11 @@ static bool distribute_once(Arena *arena, Store *store, Distribution *distributi
 bool distribute_results(Arena *arena, Store *store, Distribution *distribution, Error *error)
 {
     if (!require_citus(arena, store, error) || !require_workers(arena, store, error) ||
-        !migrate_require_newest(arena, store, error))
+        !require_superuser(store, error) || !migrate_require_newest(arena, store, error))
         return false;
     if (store_begin(arena, store, error) && distribute_once(arena, store, distribution, error))
         return store_commit(arena, store, error);
     store_rollback(arena, store);
     error_prefix(error, "cannot distribute the results");
-    return error_hint(
-        error, "nothing was changed; check that this role owns the tables, and can log in to every worker");
+    return error_hint(error, "nothing was changed; check that this role can log in to every worker");
 }

@@ -6,8 +6,7 @@
 typedef struct {
     bool is_new; /* else the results were distributed already */
     int shards;
-    int nodes;               /* that hold them */
-    bool has_open_functions; /* any role can call Citus's own, and only a superuser can change that */
+    int nodes; /* that hold them */
 } Distribution;
 
 /* In one transaction, for which every other operation waits. Safe to repeat. */

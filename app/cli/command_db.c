@@ -113,9 +113,6 @@ bool command_db_distribute(Invocation *invocation, Error *error)
     if (!client_connect(&invocation->client, error) ||
         !distribute_results(invocation->arena, invocation->client.store, &distribution, error))
         return false;
-    if (distribution.has_open_functions)
-        console_progress("warning: users' SQL can call Citus's own functions, some of which reach other "
-                         "machines; run this again as a superuser to stop that");
     if (invocation_switch(invocation, "json"))
         print_distribution_json(invocation->arena, &distribution);
     else

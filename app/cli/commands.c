@@ -340,10 +340,10 @@ const Command COMMANDS[] = {
         .needs_database = true,
         .run = command_db_distribute,
         .summary = "spread the results over a Citus cluster, by series",
-        .details =
-            "Everything else waits while stored results are copied to the workers. It is safe to repeat.\n"
-            "\n"
-            "  benchgate db distribute --db postgresql://postgres@coordinator.example.org/benchgate\n",
+        .details = "It needs a superuser. All else waits while stored results are copied to the workers. It "
+                   "is safe to repeat.\n"
+                   "\n"
+                   "  benchgate db distribute --db postgresql://postgres@coordinator.example.org/benchgate\n",
     },
     {
         .name = "db prune",

@@ -2,7 +2,6 @@
 -- Columns are only ever appended: CREATE OR REPLACE then keeps users' own views and grants.
 --
 -- Each view is a security barrier, or a failing cast in a WHERE clause could quote another project's row.
--- bench.results has its barriers one step down.
 
 CREATE SCHEMA IF NOT EXISTS bench;
 
@@ -115,37 +114,6 @@ SELECT project.name AS project,
 FROM store.run
 JOIN store.visible_project AS project ON project.id = run.project_id
 LEFT JOIN store.commit ON commit.project_id = run.project_id AND commit.sha = run.commit;
-
--- Around the whole join, a barrier would hold a test of params back until every result had been read. So this
--- relies on those of bench.runs and bench.series, and a result's own columns are NULL until it has met its run.
-CREATE OR REPLACE VIEW bench.results AS
-SELECT run.project,
-       series.testbed,
-       series.benchmark,
-       series.params,
-       series.metric,
-       COALESCE(CASE WHEN result.run_id = run.run_id THEN result.unit END, series.unit) AS unit,
-       COALESCE(CASE WHEN result.run_id = run.run_id THEN result.better END, series.better) AS better,
-       run.commit,
-       run.committed_at,
-       run.measured_at,
-       run.branch,
-       run.pr,
-       CASE WHEN result.run_id = run.run_id THEN result.value END AS value,
-       CASE WHEN result.run_id = run.run_id THEN result.samples END AS samples,
-       run.run_id,
-       series.series_id,
-       run.kind,
-       run.suite,
-       CASE WHEN result.run_id = run.run_id THEN result.steps END AS steps,
-       CASE WHEN result.run_id = run.run_id THEN result.digest END AS digest,
-       CASE WHEN result.run_id = run.run_id THEN result.error END AS error,
-       COALESCE(run.context || CASE WHEN result.run_id = run.run_id THEN result.context END, run.context) AS context
-FROM bench.runs AS run
-JOIN store.joinable_result AS result ON result.run_id = run.run_id
-JOIN store.series AS recorded ON recorded.id = result.series_id
-JOIN bench.series ON series.series_id = COALESCE(recorded.renamed_to, recorded.id)
-WHERE NOT run.is_withdrawn;
 
 CREATE OR REPLACE VIEW bench.checks WITH (security_barrier) AS
 SELECT project.name AS project,

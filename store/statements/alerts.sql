@@ -45,10 +45,9 @@ UPDATE store.alert SET unbuildable = '{}', first_bad = NULL, bisected_since = no
 SELECT run.commit, result.value
 FROM store.run
 JOIN store.joinable_result AS result ON result.run_id = run.id
-JOIN store.named_series AS series ON series.id = result.series_id
 WHERE run.project_id = $1 AND run.kind = 'bisect' AND run.context ->> 'bisect' = $2::bigint::text
   AND run.received_at >= (SELECT bisected_since FROM store.alert WHERE id = $2::bigint)
-  AND series.current_id = $3 AND result.value IS NOT NULL
+  AND result.current_id = $3 AND result.value IS NOT NULL
 ORDER BY run.id;
 
 -- name: lease_notices

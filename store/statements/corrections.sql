@@ -8,13 +8,24 @@ ORDER BY id;
 
 -- name: run_with_both
 -- A base run that holds a series of $2 beside its counterpart in $3, under any of their names.
-SELECT run.commit
-FROM unnest($2::bigint[], $3::bigint[]) AS pair (old_id, new_id)
-JOIN store.named_series AS old ON old.current_id = pair.old_id
-JOIN store.named_series AS new ON new.current_id = pair.new_id
-JOIN store.run ON run.project_id = $1 AND run.kind = 'base' AND NOT run.is_withdrawn
-JOIN store.result AS first ON first.run_id = run.id AND first.series_id = old.id
-JOIN store.result AS second ON second.run_id = run.id AND second.series_id = new.id
+-- Runs of one shape hold the same series, so one of each is enough.
+WITH held AS MATERIALIZED (
+    SELECT run_id, series_id
+    FROM store.result
+    WHERE run_id = ANY (ARRAY(SELECT min(id) FROM store.run
+                              WHERE project_id = $1 AND kind = 'base' AND NOT is_withdrawn GROUP BY shape_key))
+),
+side AS (
+    SELECT series.id, pair.new_id, name.current_id
+    FROM unnest($2::bigint[], $3::bigint[]) AS pair (old_id, new_id)
+    CROSS JOIN LATERAL (VALUES (pair.old_id), (pair.new_id)) AS name (current_id)
+    JOIN store.series ON COALESCE(series.renamed_to, series.id) = name.current_id
+)
+SELECT (SELECT commit FROM store.run WHERE id = held.run_id)
+FROM held
+JOIN side ON side.id = held.series_id
+GROUP BY held.run_id, side.new_id
+HAVING min(side.current_id) <> max(side.current_id)
 LIMIT 1;
 
 -- name: rename_series

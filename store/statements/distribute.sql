@@ -21,7 +21,7 @@ CALL store.arrange_for_citus();
 SET LOCAL citus.enable_ddl_propagation = on;
 
 -- name: describe_distribution
-SELECT count(DISTINCT shardid), count(DISTINCT groupid), EXISTS (SELECT FROM store.open_citus_function)
+SELECT count(DISTINCT shardid), count(DISTINCT groupid)
 FROM pg_dist_shard
 JOIN pg_dist_placement USING (shardid)
 WHERE logicalrelid = 'store.result'::regclass;

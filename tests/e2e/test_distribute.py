@@ -129,10 +129,10 @@ def test_stored_results_move_to_the_workers_once_and_the_cluster_can_grow(local,
     assert "citus_add_node" in cli("db", "distribute", expect=2).stderr
 
     citus.add_worker(1)
-    first = cli("db", "distribute", "--json")
-    assert first.json == {"was_distributed": False, "shards": 32, "nodes": 1} and "as a superuser" in first.stderr
-    again = cli("db", "distribute", "--json", "--db", citus.url)
-    assert (again.json["was_distributed"], again.stderr) == (True, "")
+    assert "as a superuser" in cli("db", "distribute", expect=2).stderr
+    for was_distributed in (False, True):
+        answer = cli("db", "distribute", "--json", "--db", citus.url).json
+        assert answer == {"was_distributed": was_distributed, "shards": 32, "nodes": 1}
 
     citus.add_worker(2)
     execute(citus.url, "SELECT rebalance_table_shards(shard_transfer_mode => 'block_writes')")
@@ -176,7 +176,7 @@ def test_a_backup_restores_to_one_machine_or_to_citus(distributed, citus, privat
 
     execute(citus.owner_url, "DROP SCHEMA bench, store CASCADE")
     distributed("db", "migrate")
-    distributed("db", "distribute")
+    distributed("db", "distribute", "--db", citus.url)
     distributed("db", "restore", "all.dump")
-    assert "now distributed" in distributed("db", "distribute").stdout
+    assert "now distributed" in distributed("db", "distribute", "--db", citus.url).stdout
     assert distributed.rows(EVERY_RESULT) == results
