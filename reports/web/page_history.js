@@ -17,11 +17,11 @@ const MOST_POINTS = 100_000;
 
 /**
  * @param {View} view
- * @param {Series} series
+ * @param {number | string} seriesId
  */
-async function loadHistory(view, series) {
+async function loadHistory(view, seriesId) {
     const params = {
-        series_id: series.series_id,
+        series_id: seriesId,
         branch: view.param("branch"),
         limit: view.param("all") ? MOST_POINTS : USUAL_POINTS,
     };
@@ -130,15 +130,22 @@ function eventsTable(view, lines) {
 
 /** @param {View} view */
 export async function historyPage(view) {
+    // The history takes longest, so it does not wait to hear whether the series has been renamed.
+    const [about, addressed] = await Promise.all([
+        view.load(["history_series", { series_id: view.id }], ["history_branches"]),
+        loadHistory(view, view.id),
+    ]);
     /** @type {[(Series & {is_own: boolean})[], {branch: string}[]] | any[][]} */
-    const [kin, branches] = await view.load(["history_series", { series_id: view.id }], ["history_branches"]);
+    const [kin, branches] = about;
     const own = kin.find((series) => series.is_own);
     if (!own) throw new Refusal(`this project has no series ${view.id}`, "search for it under Series");
 
     const others = kin.filter((series) => series !== own && series.metric === own.metric && series.unit === own.unit);
     const overlaid = others.filter((series) => view.param("with").split(" ").includes(`${series.series_id}`));
     const shown = [own, ...overlaid];
-    const histories = await Promise.all(shown.map((series) => loadHistory(view, series)));
+    const histories = await Promise.all(
+        shown.map(({ series_id }) => (`${series_id}` === view.id ? addressed : loadHistory(view, series_id))),
+    );
     const { axis, placed } = placeOnAxis(histories);
     const lines = shown.map((series, index) => ({
         series,

@@ -14,14 +14,14 @@ LANGUAGE sql IMMUTABLE
 RETURN (SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY number) FROM unnest(numbers) AS number);
 
 -- A branch's runs, numbered from the oldest. As for a check, first parents decide as far back as they are known, and
--- commit time before that.
-CREATE OR REPLACE FUNCTION store.branch_runs(of_project integer, of_branch text)
+-- commit time before that. If testbeds are given, only runs on those.
+CREATE OR REPLACE FUNCTION store.branch_runs(of_project integer, of_branch text, on_testbeds text[] DEFAULT NULL)
 RETURNS TABLE (run_id bigint, shape_key uuid, place bigint)
 LANGUAGE sql STABLE AS $$
     WITH RECURSIVE history AS MATERIALIZED (
         SELECT run.id, run.commit, run.shape_key, run.measured_at
         FROM store.history_run AS run
-        WHERE run.project_id = of_project
+        WHERE run.project_id = of_project AND (on_testbeds IS NULL OR run.testbeds && on_testbeds)
     ),
     own AS (
         SELECT commit.sha, commit.committed_at, measured.first_run, commit.parent IS NOT NULL OR commit.is_root AS is_linked
@@ -83,6 +83,7 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp S
 DECLARE
     wanted record;
     names bigint[];
+    testbeds text[];
     runs bigint[];
 BEGIN
     SELECT series.current_id, series.project_id INTO wanted
@@ -90,8 +91,11 @@ BEGIN
     JOIN store.visible_project AS project ON project.id = series.project_id
     WHERE series.id = history.series_id;
 
-    names := ARRAY(SELECT id FROM store.series WHERE id = wanted.current_id OR renamed_to = wanted.current_id);
-    runs := ARRAY(SELECT run_id FROM store.branch_runs(wanted.project_id, NULLIF(history.branch, '')) ORDER BY place);
+    SELECT array_agg(id), array_agg(testbed) INTO names, testbeds
+    FROM store.series
+    WHERE id = wanted.current_id OR renamed_to = wanted.current_id;
+    runs := ARRAY(SELECT run_id FROM store.branch_runs(wanted.project_id, NULLIF(history.branch, ''), testbeds)
+                  ORDER BY place);
 
     -- Of a run that holds the series under its old name and its new one, the new one counts.
     RETURN QUERY
@@ -106,7 +110,7 @@ BEGIN
     FROM unnest(runs) WITH ORDINALITY AS ordered (run_id, place)
     JOIN found USING (run_id)
     JOIN store.run ON run.id = found.run_id
-    JOIN store.commit ON commit.project_id = run.project_id AND commit.sha = run.commit
+    JOIN store.commit ON commit.project_id = wanted.project_id AND commit.sha = run.commit
     ORDER BY ordered.place;
 END
 $$;
