@@ -38,7 +38,8 @@ def lnt_ingest(tools: Path, program: Program, history: History) -> Iterator[Work
         environment = {"PATH": os.environ["PATH"]} | {name: str(address[key]) for name, key in variables.items()}
         instance = program.home / "lnt"
         create = [f"{tools}/bin/lnt", "create", str(instance), "--api-auth-token", TOKEN]
-        create += ["--db-dir", "postgresql://", "--default-db", environment["PGDATABASE"], "--wsgi", "site_lnt.py"]
+        create += ["--db-dir", f"postgresql://{address['user']}@", "--default-db", environment["PGDATABASE"]]
+        create += ["--wsgi", "site_lnt.py"]
         subprocess.run(create, env=environment, stdout=subprocess.DEVNULL, check=True)
 
         def prepare(round: int) -> Callable[[], object]:
