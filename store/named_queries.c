@@ -12,6 +12,8 @@ static const char DECLARATION[] = "-- :";
 static void declare(Arena *arena, const char *line, NamedQuery *query)
 {
     Strings words = text_split(arena, line + strlen(DECLARATION), ' ');
+    if (words.count == 0)
+        return;
     const char *name = words.items[0];
     strings_add(arena, &query->names, name);
     bool has_default = words.count > 2 && text_equal(words.items[1], "=");
@@ -19,6 +21,22 @@ static void declare(Arena *arena, const char *line, NamedQuery *query)
         pairs_set(arena, &query->defaults, name, text_equal(words.items[2], "''") ? "" : words.items[2]);
     strings_add(arena, &query->parameters,
                 has_default ? text_format(arena, "%s=%s", name, words.items[2]) : name);
+}
+
+NamedQuery named_query_read(Arena *arena, const char *sql)
+{
+    NamedQuery query = {.sql = sql};
+    Strings lines = text_split(arena, sql, '\n');
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = text_trim(arena, lines.items[i]);
+        if (text_starts_with(line, DECLARATION))
+            declare(arena, line, &query);
+        else if (text_starts_with(line, COMMENT))
+            query.summary = text_or(query.summary, line + strlen(COMMENT));
+        else if (*line)
+            break;
+    }
+    return query;
 }
 
 const NamedQuery *named_queries(Arena *arena)
@@ -29,12 +47,8 @@ const NamedQuery *named_queries(Arena *arena)
     NamedQuery *queries = arena_array(arena, count + 1, sizeof *queries);
     for (size_t i = 0; i < count; i++) {
         const EmbeddedFile *file = &STORE_QUERIES[i];
-        Strings lines = text_split(arena, file->text, '\n');
+        queries[i] = named_query_read(arena, file->text);
         queries[i].name = text_slice(arena, file->name, strcspn(file->name, "."));
-        queries[i].summary = lines.items[0] + strlen(COMMENT);
-        queries[i].sql = file->text;
-        for (size_t line = 1; text_starts_with(lines.items[line], DECLARATION); line++)
-            declare(arena, lines.items[line], &queries[i]);
     }
     return queries;
 }

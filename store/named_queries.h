@@ -17,6 +17,9 @@ typedef struct {
     Pairs defaults;
 } NamedQuery;
 
+/* Any query may declare its parameters so. It gets no name. */
+NamedQuery named_query_read(Arena *arena, const char *sql);
+
 /* In name order; ends with a NULL name. */
 const NamedQuery *named_queries(Arena *arena);
 

@@ -47,8 +47,9 @@ static bool show_query(Arena *arena, const char *name, Error *error)
 static bool read_query(Arena *arena, const char *operand, Bytes *query, Error *error)
 {
     *query = text_bytes(operand);
-    bool is_file = text_equal(operand, "-") ||
-                   (text_ends_with(operand, ".sql") && (!strchr(operand, ' ') || file_exists(operand)));
+    bool has_extension = text_ends_with(text_lower(arena, operand), ".sql");
+    bool is_file =
+        text_equal(operand, "-") || (has_extension && (!strchr(operand, ' ') || file_exists(operand)));
     return !is_file ||
            (file_read(arena, operand, query, error) && encoding_to_utf8(arena, *query, query, error));
 }

@@ -88,7 +88,8 @@ static bool check_all_are_used(Arena *arena, const Pairs *given, const Strings *
 static bool compose(const Call *call, const char *text, UserQuery *query, Error *error)
 {
     Arena *arena = call->arena;
-    const NamedQuery *named = &(NamedQuery){.sql = text};
+    const NamedQuery own = named_query_read(arena, text);
+    const NamedQuery *named = &own;
     const char *name = text_trim(arena, text);
     Pairs given = {0};
     if (!arguments_pairs(arena, &call->request->arguments, "param", &given, error) ||

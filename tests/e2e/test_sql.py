@@ -150,3 +150,10 @@ def test_an_answer_that_broke_off_never_looks_whole_over_http(direct, server, pr
     with pytest.raises(http.client.IncompleteRead) as broken:
         server.request("POST", route(project, "sql"), make_token(direct, "read"), FAILING_LATE, output="csv")
     assert json.loads(broken.value.partial.split(b"\0")[1])["error"]["message"] == "division by zero"
+
+
+def test_a_saved_query_keeps_its_defaults(cli):
+    assert cli("sql", cli.write("mine.sql", cli("sql", "slower", "--show").stdout), "--json").json == []
+    saved = cli.write("MINE.SQL", "-- Mine\r\n-- :\r\n\r\n-- :n = 3\r\nSELECT :'n'::int AS n\r\n-- :n = 4\r\n")
+    assert cli("sql", saved, "--json").json == [{"n": 3}]
+    assert cli("sql", saved, "--param", "n=5", "--json").json == [{"n": 5}]
