@@ -165,12 +165,16 @@ def test_a_200_from_something_else_is_no_pass(local):
     assert "no benchgate server" in done.stderr and "spooled" in done.stderr
 
 
+def mount_disk(folder, size):
+    folder.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder], capture_output=True).returncode:
+        pytest.skip("mounts a small file system, which needs root")
+    return folder
+
+
 @pytest.fixture
 def small_disk(tmp_path):
-    folder = tmp_path / "disk"
-    folder.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=100m", "tmpfs", folder], capture_output=True).returncode:
-        pytest.skip("mounts a small file system, which needs root")
+    folder = mount_disk(tmp_path / "disk", "100m")
     yield folder
     subprocess.run(["umount", "--lazy", folder], check=True)
 
@@ -189,8 +193,11 @@ def test_a_full_disk_is_a_clear_error_with_nothing_half_stored(local, small_disk
             done = cli("ingest", big, "--branch", "main", "--commit", "c2", "--patience", 0, expect=2)
             assert "No space left on device" in done.stderr and "free some space" in done.stderr
             assert cli.rows("SELECT commit, count(*) FROM results GROUP BY commit") == [{"commit": "c1", "count": 2000}]
-            assert "No space left" in owner("db", "backup", small_disk / "backup", expect=2).stderr
-            assert not list(small_disk.glob("backup*"))
+
+            # On a disk of its own, since a vacuum may free some of the database's at any moment.
+            backups = mount_disk(small_disk / "backups", "16k")
+            assert "No space left" in owner("db", "backup", backups / "all.dump", expect=2).stderr
+            assert not list(backups.iterdir())
 
             ballast.unlink()
             cli("ingest", "--spool")
