@@ -115,7 +115,7 @@ class Team:
         outcomes = []
         while outcomes[-1:] in ([], ["inconclusive"]):
             outcomes.append(self.check(job, expect=None).json["verdict"])
-        assert outcomes[-1] == "fail"
+        assert outcomes[-1] == "fail", outcomes
 
     def ingest(self, branch, commit):
         job = self.push_job(branch, commit)

@@ -1,9 +1,11 @@
 """`check` and `accept` on stored history: reruns, suites and acceptances."""
 
 import re
+import signal
 
 import pytest
 from harness import noisy, statuses, steady_history
+from serving import wait_until
 
 TIMES = {"gemm(a+b)": 0.002, "copy": 0.001, "softmax": 0.0005, "norm": 0.0004}
 SLOW = TIMES | {"gemm(a+b)": 0.0026}
@@ -189,3 +191,34 @@ def test_a_csv_that_names_the_prs_commit_can_be_rerun(cli):
 def test_the_first_check_of_a_branch_commit_exits_0(direct, project):
     first = ["--project", f"new {project}", "--branch", "main", "--commit", "c1"]
     assert check(direct, TIMES, *first, expect=0)["verdict"] == "no-baseline"
+
+
+def test_reruns_count_under_a_given_run_key(cli):
+    cli.write_run("again.json", SLOW)
+    assert check(cli, SLOW, *PR, "--run-key", "job-1", "--rerun", "cat again.json", expect=1)["runs"] == 3
+    assert cli.scalar("SELECT count(DISTINCT run_key) FROM bench.runs WHERE kind = 'pr'") == 3
+
+
+def test_a_cancelled_job_ends_its_rerun_too(direct, tmp_path):
+    direct("ingest", direct.write_history("history.csv", steady_history(TIMES)), "--branch", "main")
+    rerun = "trap 'touch ended; exit 1' TERM; touch begun; while sleep 0.05; do :; done"
+    with direct.start("check", direct.write_run("pr.json", SLOW), *PR, "--rerun", rerun) as job:
+        wait_until((tmp_path / "begun").exists)
+        job.terminate()
+        job.communicate()
+    assert job.returncode == -signal.SIGTERM and (tmp_path / "ended").exists()
+    assert direct.scalar("SELECT count(*) FROM bench.runs WHERE kind = 'pr'") == 1
+
+
+def test_a_two_sided_acceptance_covers_its_own_side_only(direct):
+    direct.write("benchgate.yml", "policy:\n  rules: [{match: {benchmark: copy}, tolerance: 5%, two_sided: true}]\n")
+    direct("ingest", direct.write_history("history.csv", steady_history(TIMES)), "--branch", "main")
+
+    def status(commit, factor):
+        flags = ["--pr", 7, "--commit", commit, "--base-commit", "c30", "--max-runs", 1]
+        return statuses(check(direct, TIMES | {"copy": TIMES["copy"] * factor}, *flags))["copy"]
+
+    assert status("first", 0.8) == "regressed"
+    direct("accept", "--pr", 7, "--reason", "intended")
+    outcomes = [status(f"by {factor}", factor) for factor in (0.8, 0.9, 0.6, 1.2)]
+    assert outcomes == ["accepted", "accepted", "regressed", "regressed"]

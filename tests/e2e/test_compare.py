@@ -90,3 +90,13 @@ def test_users_text_stays_text_in_every_report(local):
     suite = ET.parse(local.cwd / "out.xml").getroot()[0]
     assert (suite.get("tests"), suite.get("errors")) == ("3", "1")
     assert suite[1].get("name").startswith("@all #1 |x| `y` <img src=z>")
+
+
+@pytest.mark.parametrize(("factor", "code", "runs"), [(1.3, 1, 3), (1.0, 0, 2)])
+def test_a_suspect_is_rerun_without_a_database(local, history, factor, code, runs):
+    [first] = write_runs(local, 1, gemm=1.3)
+    local.write_run("again.json", {"gemm": TIMES["gemm"] * factor})
+    assert (
+        local("compare", history, "--to", first, "--rerun", "cat again.json", "--json", expect=code).json["runs"]
+        == runs
+    )

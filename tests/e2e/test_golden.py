@@ -81,3 +81,30 @@ def test_a_log_may_name_its_metrics_differently(judge):
     assert [rows[name]["status"] for name in names] == ["unchanged", "regressed"]
     assert rows[names[1]]["reason"].endswith("(as the golden 'iteration-time')")
     judge(0, "{match: {metric: iteration-time}, tolerance: 20%}", metrics=names, time=slower)
+
+
+@pytest.mark.parametrize(
+    ("golden", "measured", "status"),
+    [
+        ({"digest": "abc"}, {"digest": "abc"}, "unchanged"),
+        ({"digest": "abc"}, {"digest": "abd"}, "regressed"),
+        ({"unit": "1", "value": 2.5}, {"unit": "1", "value": 2.5}, "unchanged"),
+        ({"unit": "1", "value": 2.5}, {"unit": "1", "value": 2.7}, "regressed"),
+        ({"unit": "1", "steps": [1, 2], "samples": [3, 2]}, {"unit": "1", "value": 2}, "regressed"),
+        ({"unit": "B", "value": 2}, {"unit": "1", "value": 2}, "failed"),
+    ],
+)
+def test_golden_values_need_not_be_curves(local, golden, measured, status):
+    files = [
+        local.write_run(name, {"decode": {"metric": "output"} | own}) for name, own in [("g", golden), ("m", measured)]
+    ]
+    [series] = local("compare", "--golden", files[0], "--to", files[1], "--json", expect=None).json["series"]
+    assert series["status"] == status
+
+
+def test_of_a_restarted_training_the_later_steps_count(local):
+    losses = [(1, 9), (2, 8), (3, 7.5), (2, 8), (3, 7), (4, 6)]
+    line = " iteration {}/ 4 | elapsed time per iteration (ms): 404.0 | lm loss: {:E} |\n"
+    done = local("parse", local.write("train.log", "".join(line.format(*each) for each in losses)), "--json")
+    [curve] = [result for result in done.json["results"] if result["metric"] == "lm loss"]
+    assert (curve["steps"], curve["samples"]) == ([1, 2, 3, 4], [9, 8, 7, 6]) and "restart" in done.stderr

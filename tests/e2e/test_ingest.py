@@ -4,6 +4,7 @@ import json
 
 import pytest
 from harness import moment, noisy, statuses, steady_history
+from serving import free_port
 
 TIMES = {"gemm": 0.002, "copy": 0.001}
 ON_MAIN = ["--branch", "main", "--commit", "c1"]
@@ -186,3 +187,22 @@ def test_abbreviated_hashes_are_stored_in_full_where_git_knows_them(cli):
     cli("ingest", cli.write_run("run.json", TIMES), "--branch", "main", "--commit", third[:7], "--parent", "HEAD~1")
     stored = cli.rows("SELECT commit, parent FROM bench.runs ORDER BY run_id")
     assert [tuple(row.values()) for row in stored] == [(first, None), (second, first), (third, second)]
+
+
+def test_a_history_under_a_run_key_keeps_every_run_once(cli):
+    ingest = ["ingest", cli.write_history("history.csv", steady_history({"gemm": 1}, 5)), "--branch", "main"]
+    assert [cli(*ingest, "--run-key", "import", "--json").json["already_stored"] for _ in range(2)] == [0, 5]
+
+
+def test_an_abbreviation_of_two_commits_is_refused(cli):
+    run = cli.write_run("run.json", {"gemm": 1})
+    for ending in "01":
+        cli("ingest", run, "--branch", "main", "--commit", "abcdef12".ljust(40, ending))
+    assert "more than one" in cli("check", run, "--pr", 1, "--commit", "x", "--base-commit", "abcdef1", expect=2).stderr
+
+
+def test_a_run_that_can_be_neither_sent_nor_spooled_says_both(local):
+    away = local.with_env(BENCHGATE_URL=f"http://127.0.0.1:{free_port()}", BENCHGATE_PATIENCE=0)
+    run = away.write_run("run.json", {"gemm": 1})
+    refusal = away("ingest", run, "--branch", "main", "--commit", "c1", "--spool-dir", run / "spool", expect=2).stderr
+    assert "127.0.0.1" in refusal and "could not be spooled either" in refusal

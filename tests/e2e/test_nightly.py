@@ -291,3 +291,16 @@ def test_an_alert_opens_and_closes_an_issue(direct, host):
     measure(cli, 41, 46, TIMES)
     refresh(cli, *flags)
     assert [issue.is_open for issue in host.issues()] == [False]
+
+
+def test_a_shift_between_nightlies_of_one_commit_is_not_blamed_on_the_code(direct):
+    measure(direct, 1, 20, TIMES)
+    nights = [(TWO_DAYS_AGO + timedelta(hours=hour)).isoformat() for hour in range(1, 11)]
+    rows = [
+        f"c20,{night},{name},time,s,lower,{value}" for night in nights for name, value in noisy(SLOW, night).items()
+    ]
+    nightlies = direct.write("nightlies.csv", "\n".join(["commit,time,benchmark,metric,unit,better,value", *rows]))
+    direct("ingest", nightlies, "--branch", "main")
+    [alert] = refresh(direct)["opened"]
+    assert sorted(members(alert)) == ["gemm", "softmax"] and "not in the code" in alert["notes"][0]
+    assert "no commit to find" in direct("bisect", "--alert", alert["alert_id"], "--run", "true", expect=2).stderr

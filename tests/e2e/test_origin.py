@@ -195,3 +195,13 @@ def test_a_checkout_that_belongs_to_another_user_is_read(team):
         os.chown(path, 65534, 65534)
     assert judged(team, team.clone)[0] == team.history[-1]
     assert last_run(team)["commit"] == head
+
+
+@on_hosts(*ALL_HOSTS)
+def test_a_job_that_knows_only_its_pr_asks_the_host_where_it_forked(team, host):
+    pr, head = team.propose("topic")
+    team.ingest("main", team.push("main", "main", FASTER))
+    job = team.cli.with_env(CI="true", BENCHGATE_HOST_TOKEN=host.token)
+    address = ["--host", host.kind, "--host-url", host.url, "--repo", host.repo]
+    verdict = job("check", job.write_run("results.json", TIMES), "--pr", pr, "--commit", head, *address, "--json").json
+    assert (verdict["verdict"], verdict["base_commit"]) == ("pass", team.history[-1])

@@ -154,3 +154,26 @@ def test_json_rules_read_any_json(local):
 )
 def test_a_wrong_rule_is_named_with_its_line(local, rule, message):
     assert f"line 2: {message}" in refusal(local, *with_rules(local, f"  - {rule}", SAMPLES / "jmh.json"))
+
+
+def test_a_file_over_the_limit_is_refused_unread(local):
+    with local.write("huge.json", "{").open("r+b") as file:
+        file.truncate(257 << 20)
+    assert "256 MiB" in refusal(local, "huge.json")
+
+
+def test_a_damaged_zip_gives_none_of_its_results(local):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.write(local.write_run("run.json", {"gemm": 1.5}), "run.json")
+    assert "damaged" in refusal(local, local.write("runs.zip", packed.getvalue().replace(b"1.5", b"2.5")))
+
+
+def test_a_name_beyond_the_basic_plane_survives_utf_16(local):
+    history = local.write("history.csv", "benchmark,value\n𝜇gemm,1\n".encode("utf-16"))
+    assert [result["benchmark"] for result in parse(local, history)] == ["𝜇gemm"]
+
+
+def test_a_formula_that_divides_by_zero_is_a_failed_result(local):
+    local.write("benchgate.yml", "read: [{derive: [{metric: rate, formula: 1 / time, unit: op/s}]}]\n")
+    assert "no finite number" in one(parse(local, local.write_run("run.json", {"gemm": 0})), "rate")["error"]

@@ -275,3 +275,13 @@ def test_a_merge_queue_gets_a_status_and_keeps_the_prs_acceptance(team):
     assert statuses(verdict)["gemm"] == "accepted"
     assert team.shows(job.env["GITHUB_SHA"]) == "pass"
     assert team.comment(pr) == comment
+
+
+def test_a_second_acceptance_covers_what_got_worse_since_the_first(team):
+    pr = accepted_pull(team)
+    team.host.pushed(pr, team.push("exact-gemm", "exact-gemm", SLOWER_STILL))
+    job = team.pull_job(pr)
+    team.check_until_it_fails(job)
+    team.host.say(pr, MAINTAINER, "/benchgate accept and now in fp64")
+    assert statuses(judge_again(job).json)["gemm"] == "accepted"
+    assert "in fp64" in team.comment(pr).body
