@@ -44,7 +44,7 @@ bool dashboard_write_index(PageCall *call, Error *error)
     return true;
 }
 
-/* During an upgrade, one server's page may ask another for its files. It gets what there is, but not to keep. */
+/* During an upgrade, one server's page may ask another for its files. It gets them, but not to keep. */
 bool dashboard_write_asset(PageCall *call, Error *error)
 {
     const char *name = strrchr(call->path, '/') + 1;

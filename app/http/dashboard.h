@@ -6,8 +6,8 @@
 #define DASHBOARD_ASSETS "/assets/"
 
 /* Nothing inline, nothing from elsewhere, and no string that becomes markup unseen. */
-#define DASHBOARD_CONTENT_POLICY \
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " \
+#define DASHBOARD_CONTENT_POLICY                                                                             \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "          \
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 bool dashboard_write_index(PageCall *call, Error *error);

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -118,7 +118,7 @@ def copy_results(database: Connection, blocks: Iterable[bytes], freeze: bool = F
         copy.write(COPY_END)
 
 
-def copy_rows(database: Connection, target: str, rows: Iterable[list[object]]) -> None:
+def copy_rows(database: Connection, target: str, rows: Iterable[Sequence[object]]) -> None:
     with database.cursor().copy(f"COPY {target} FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)

@@ -79,8 +79,7 @@ def page_loads(store: Store) -> Iterator[dict[str, Work]]:
     add_plotted_results(store)
     store.program("project", "set", "--visibility", "public")
     options = webdriver.ChromeOptions()
-    for flag in FLAGS:
-        options.add_argument(flag)
+    options.arguments.extend(FLAGS)
 
     with webdriver.Chrome(service=Service(shutil.which("chromedriver") or ""), options=options) as browser:
         browser.set_window_size(1280, 900)
