@@ -50,6 +50,7 @@ static HttpRequest prepare(const Api *api, const ApiRequest *request)
     HttpRequest http = {
         .method = request->method,
         .url = request->url,
+        .url_setting = "--host-url",
         .total_seconds = api->address->timeout_seconds,
         .reply_limit = REPLY_BYTES,
         .ca_file = api->address->ca_file,

@@ -99,7 +99,7 @@ static bool choose_destination(Invocation *invocation, Error *error)
     Client *client = &invocation->client;
     if (invocation_text(invocation, "url") && !prefers_database)
         client->remote = (Remote){
-            .url = invocation_text(invocation, "url"),
+            .url = remote_root(invocation->arena, invocation_text(invocation, "url")),
             .token = text_or(
                 text_trim(invocation->arena, text_or(variable(invocation, "BENCHGATE_TOKEN"), "")), NULL),
             .ca_file = variable(invocation, "BENCHGATE_CA_FILE"),

@@ -78,18 +78,22 @@ static bool tell_webhook(const Invocation *invocation, const cJSON *alert, int64
     HttpRequest request = {
         .method = "POST",
         .url = pairs_get(&invocation->environment, "BENCHGATE_WEBHOOK"),
+        .url_setting = "BENCHGATE_WEBHOOK",
         .headers = {&(Pair){"Content-Type", "application/json"}, 1},
         .body = buffer_bytes(&body),
         .total_seconds = 30,
         .ca_file = text_or(pairs_get(&invocation->environment, "BENCHGATE_CA_FILE"), NULL),
     };
     HttpReply reply;
-    if (!http_send(arena, &request, &reply, error))
-        error_set(error, error->kind, "the webhook cannot be reached");
-    else if (reply.status / 100 != 2)
-        error_set(error, ERROR_UNAVAILABLE, "the webhook answered %d", reply.status);
-    else
+    Error cause;
+    if (!http_send(arena, &request, &reply, &cause)) {
+        /* The cause's message names the host, which is the secret part of some webhooks. */
+        error_set(error, cause.kind, "the webhook cannot be reached");
+        return error_hint(error, "%s", text_or(cause.hint, "check BENCHGATE_WEBHOOK"));
+    }
+    if (reply.status / 100 == 2)
         return true;
+    error_set(error, ERROR_UNAVAILABLE, "the webhook answered %d", reply.status);
     return error_hint(error, "check BENCHGATE_WEBHOOK");
 }
 

@@ -14,14 +14,21 @@ enum {
 /* Every route starts with it, and people copy it into the server's address. */
 static const char API_ROOT[] = "/api/v1";
 
-static Buffer url_of(Arena *arena, const Remote *remote, const Operation *operation, const Request *request)
+const char *remote_root(Arena *arena, const char *address)
 {
     Buffer url = buffer_new(arena);
-    buffer_add(&url, remote->url);
+    buffer_add(&url, address);
     while (text_ends_with(url.data, "/"))
         buffer_truncate(&url, url.size - 1);
     if (text_ends_with(url.data, API_ROOT))
         buffer_truncate(&url, url.size - strlen(API_ROOT));
+    return url.data;
+}
+
+static Buffer url_of(Arena *arena, const Remote *remote, const Operation *operation, const Request *request)
+{
+    Buffer url = buffer_new(arena);
+    buffer_add(&url, remote->url);
     const char *placeholder = strstr(operation->route, ROUTE_PROJECT);
     buffer_format(&url, "%.*s%s%s", (int)(placeholder - operation->route), operation->route,
                   http_escape(arena, request->project), placeholder + strlen(ROUTE_PROJECT));
@@ -34,6 +41,7 @@ static HttpRequest encode(Arena *arena, const Remote *remote, const Operation *o
     Buffer url = url_of(arena, remote, operation, request);
     HttpRequest http = {
         .method = operation->method,
+        .url_setting = REMOTE_URL_SETTING,
         .ca_file = remote->ca_file,
         .total_seconds = operation->is_repeatable ? USUAL_CALL_SECONDS : LONGEST_CALL_SECONDS,
     };
@@ -80,14 +88,8 @@ bool remote_call(Arena *arena, const Remote *remote, const Operation *operation,
     bool has_reply = http_send(arena, &http, &reply, error);
     if (reply.body.size > 0 && reply.body.data[0] == WIRE_BREAK)
         return wire_read_error(arena, 400, (Bytes){reply.body.data + 1, reply.body.size - 1}, error);
-    if (!has_reply && strstr(error->message, "wrong version number"))
-        return error_hint(error,
-                          "the server there does not speak TLS; it needs http://, or 'serve --tls-cert'");
     if (!has_reply)
-        return error->kind == ERROR_UNAVAILABLE
-                   ? error_hint(error,
-                                "check that the server is running, and the address in --url or BENCHGATE_URL")
-                   : false;
+        return false;
     *retry_after = reply.retry_after;
     if (reply.status != 200 && reply.status != 201)
         return wire_read_error(arena, reply.status, reply.body, error);

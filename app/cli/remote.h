@@ -3,11 +3,16 @@
 
 #include "app/ops/operation.h"
 
+#define REMOTE_URL_SETTING "--url or BENCHGATE_URL"
+
 typedef struct {
-    const char *url;
+    const char *url;     /* from remote_root() */
     const char *token;   /* or NULL, for a public project */
     const char *ca_file; /* or NULL */
 } Remote;
+
+/* A server's address as typed, without the slashes or the "/api/v1" at its end. */
+const char *remote_root(Arena *arena, const char *address);
 
 /* Takes a body as it comes. Returns false when it wants no more. */
 typedef bool Sink(Bytes part);

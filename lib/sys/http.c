@@ -110,7 +110,33 @@ static void configure(CURL *curl, const HttpRequest *request, Transfer *transfer
         curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
 }
 
-static bool explain(CURLcode code, const Transfer *transfer, const char *origin, bool was_sent, Error *error)
+static const char *setting_of(const HttpRequest *request)
+{
+    return text_or(request->url_setting, "the URL");
+}
+
+/*
+ * A port that is greeted in the wrong protocol may answer, hang up or reset, and with the random bytes of a
+ * TLS hello one server does each in turn. So the hint goes by how far the exchange came, not by the last
+ * words.
+ */
+static bool suggest_remedy(CURLcode code, const Transfer *transfer, const char *origin, Error *error)
+{
+    const char *setting = setting_of(transfer->request);
+    if (code == CURLE_SSL_CONNECT_ERROR)
+        return error_hint(
+            error, "the TLS handshake failed; if that port does not speak TLS, write http:// in %s", setting);
+
+    long status = 0;
+    curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
+    bool was_turned_away = transfer->reply->was_sent && status == 0 && code != CURLE_OPERATION_TIMEDOUT;
+    if (was_turned_away && text_starts_with(origin, "http://"))
+        return error_hint(error, "if that port speaks TLS, write https:// in %s; else see the server's log",
+                          setting);
+    return error_hint(error, "check that the server is running, and the address in %s", setting);
+}
+
+static bool explain(CURLcode code, const Transfer *transfer, const char *origin, Error *error)
 {
     const char *cause = text_or(transfer->failure, curl_easy_strerror(code));
     if (transfer->is_too_large)
@@ -119,9 +145,9 @@ static bool explain(CURLcode code, const Transfer *transfer, const char *origin,
         error_set(error, ERROR_USAGE, "cannot trust '%s': %s", origin, cause);
         return error_hint(error, "set BENCHGATE_CA_FILE to the PEM file of the authority that signed it");
     }
-    error_set(error, ERROR_UNAVAILABLE, "%s '%s': %s", was_sent ? "no reply from" : "cannot reach", origin,
-              cause);
-    return error_hint(error, "check the address and the network, and try again");
+    error_set(error, ERROR_UNAVAILABLE, "%s '%s': %s",
+              transfer->reply->was_sent ? "no reply from" : "cannot reach", origin, cause);
+    return suggest_remedy(code, transfer, origin, error);
 }
 
 bool http_send(Arena *arena, const HttpRequest *request, HttpReply *reply, Error *error)
@@ -133,7 +159,7 @@ bool http_send(Arena *arena, const HttpRequest *request, HttpReply *reply, Error
     const char *origin = http_origin(arena, request->url);
     if (!origin) {
         error_set(error, ERROR_USAGE, "the address is not an HTTP or HTTPS URL");
-        return error_hint(error, "write it as https://HOST[:PORT][/PATH]");
+        return error_hint(error, "write %s as https://HOST[:PORT][/PATH]", setting_of(request));
     }
 
     bool ok = false;
@@ -156,7 +182,7 @@ bool http_send(Arena *arena, const HttpRequest *request, HttpReply *reply, Error
     long bytes_sent = 0;
     curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &bytes_sent);
     reply->was_sent = code == CURLE_OK || bytes_sent > 0;
-    ok = code == CURLE_OK || transfer.is_stopped || explain(code, &transfer, origin, reply->was_sent, error);
+    ok = code == CURLE_OK || transfer.is_stopped || explain(code, &transfer, origin, error);
     if (ok && reply->status == 0)
         read_reply(arena, curl, reply);
     reply->body = buffer_bytes(&transfer.body);

@@ -21,7 +21,8 @@ typedef bool HttpWatcher(void *context, const HttpReply *head, Buffer *body);
 typedef struct {
     const char *method; /* GET */
     const char *url;
-    Pairs headers; /* User-Agent is sent unasked */
+    const char *url_setting; /* where the user gave the address, for hints: "--host-url" */
+    Pairs headers;           /* User-Agent is sent unasked */
     Bytes body;
     double connect_seconds; /* 10 */
     double total_seconds;   /* 300 */

@@ -120,7 +120,7 @@ def test_a_wrong_server_address(local, server, other_server):
 
     assert has(data(f"http://127.0.0.1:{free_port()}"), "problem", "the server is running")
     assert has(data("postgresql://user:hunter2@127.0.0.1/db"), "problem", "goes in --db")
-    assert has(data(f"{server.url}/api/v1"), "problem", "has a path", "root")
+    assert has(data(f"{server.url}/dashboard"), "problem", "has a path", "root")
     assert is_clean(data(f"{server.url}/"))
     for reply, expected in [
         (Reply(200), ("problem", "no benchgate server")),

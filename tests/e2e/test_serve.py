@@ -253,6 +253,8 @@ def test_tls_from_a_certificate_and_a_key(direct, token):
         assert server.url.startswith("https://")
         assert "certificate" in client("sql", "SELECT 1", expect=2).stderr
         assert client.with_env(BENCHGATE_CA_FILE="cert.pem").scalar("SELECT 1") == 1
+        plain = client.with_env(BENCHGATE_URL=server.url.replace("https:", "http:"), BENCHGATE_PATIENCE=0)
+        assert "write https://" in plain("sql", "SELECT 1", expect=2).stderr
     listen = ["--listen", "127.0.0.1:0"]
     assert (
         "matching pair" in direct("serve", *listen, "--tls-cert", "key.pem", "--tls-key", "cert.pem", expect=2).stderr

@@ -90,12 +90,3 @@ def test_a_rerun_that_prints_results_and_then_fails_says_why_they_do_not_count(l
     results = local.write_run("pr.json", TIMES | {"gemm": TIMES["gemm"] * 1.2})
     done = local("compare", history, "--to", results, "--rerun", "cat pr.json; exit 139", expect=2)
     assert "read only if it succeeds" in done.stderr
-
-
-def test_the_servers_address_may_name_the_api_and_tls_on_a_plain_port_is_explained(remote, server):
-    remote("token", "list", "--url", f"{server.url}/api/v1/")
-    over_tls = remote.with_env(BENCHGATE_URL=server.url.replace("http:", "https:"))
-    assert (
-        "does not speak TLS"
-        in over_tls("ingest", remote.write_run("a.json", TIMES), "--commit", "a", "--patience", 0, expect=2).stderr
-    )

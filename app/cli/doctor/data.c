@@ -1,6 +1,4 @@
 /* Where data lives: a server, a database, or the embedded one, which is never started or migrated here. */
-#include <string.h>
-
 #include "app/cli/doctor/doctor.h"
 #include "app/ops/wire.h"
 #include "lib/sys/http.h"
@@ -15,11 +13,9 @@ enum {
 
 static bool ask_for_health(Arena *arena, const Remote *remote, HttpReply *reply, Error *error)
 {
-    size_t length = strlen(remote->url);
-    while (length > 0 && remote->url[length - 1] == '/')
-        length--;
     HttpRequest request = {
-        .url = text_format(arena, "%.*s/healthz", (int)length, remote->url),
+        .url = text_format(arena, "%s/healthz", remote->url),
+        .url_setting = REMOTE_URL_SETTING,
         .ca_file = remote->ca_file,
         .total_seconds = SERVER_SECONDS,
     };
@@ -29,10 +25,7 @@ static bool ask_for_health(Arena *arena, const Remote *remote, HttpReply *reply,
                                      ? "a database goes in --db or BENCHGATE_DB"
                                      : NAME_THE_SERVER);
     }
-    if (http_send(arena, &request, reply, error))
-        return true;
-    return error->kind == ERROR_UNAVAILABLE &&
-           error_hint(error, "check that the server is running, and the address in --url or BENCHGATE_URL");
+    return http_send(arena, &request, reply, error);
 }
 
 static bool reach_server(Doctor *doctor, Error *error)
