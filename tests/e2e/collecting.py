@@ -1,6 +1,5 @@
 """Runs benchgate-collect: as it is built, and on the emulator of tests/kernels."""
 
-import socket
 from dataclasses import replace
 
 from harness import BUILD, Cli, clean_environment
@@ -37,8 +36,3 @@ def metrics(run):
     """{metric: result} of a run of one benchmark."""
     assert len(results(run)) == 1
     return {result["metric"]: result for result in run["results"]}
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]

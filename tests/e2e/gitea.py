@@ -6,7 +6,6 @@ import os
 import pwd
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
@@ -15,6 +14,7 @@ import urllib.request
 from pathlib import Path
 
 from forge import BOT, MAINTAINER, READER, STRANGER, Comment, Issue, Status, actions_job
+from serving import free_port
 
 SETTINGS = """\
 RUN_USER = {user}
@@ -65,9 +65,7 @@ class GiteaServer:
         user = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
         self.folder = Path(tempfile.mkdtemp(prefix="gitea-"))
         self.program = shutil.copy(program, self.folder)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+        port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         (self.folder / "custom/conf").mkdir(parents=True)
         settings = SETTINGS.format(user=user.pw_name, port=port, folder=self.folder)

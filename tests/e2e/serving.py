@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import random
 import socket
 import time
@@ -86,9 +87,19 @@ def make_token(cli, scope, *flags):
     return cli("token", "create", "--scope", scope, *flags).stdout.strip()
 
 
+def ports_of_this_worker():
+    """From below the ephemeral range and from no other worker's share, so that none is taken while a server starts."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+    share = range(20000 + worker, 30000, workers)
+    return iter(random.SystemRandom().sample(share, len(share)))
+
+
+UNUSED_PORTS = ports_of_this_worker()
+
+
 def free_port():
-    """From below the ephemeral range, so that no client's socket takes it while a server restarts."""
-    for port in random.SystemRandom().sample(range(20000, 30000), 100):
+    for port in UNUSED_PORTS:
         with socket.socket() as probe:
             try:
                 probe.bind(("127.0.0.1", port))

@@ -8,8 +8,9 @@ import subprocess
 import time
 
 import pytest
-from collecting import BRIEFLY, EMULATED, free_port, on_emulator, results
+from collecting import BRIEFLY, EMULATED, on_emulator, results
 from harness import BUILD, ROOT, Done
+from serving import free_port
 
 TINY = ("--preset", "tiny", *BRIEFLY)
 ONE_SIZE = (*TINY, "--filter", "^all_(reduce|gather) bytes=4096")
