@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gate/history/commit_chain.h"
+#include "lib/model/alert.h"
 #include "lib/model/directive.h"
 #include "lib/model/policy.h"
 #include "lib/model/run.h"
@@ -83,7 +84,7 @@ typedef struct {
     CommitChain chain;
     BaseRuns bases[2]; /* one for each `against` that the policy and the flags name */
     size_t base_count;
-    const Run *reference; /* levels to measure drift from, or NULL */
+    const SeriesLevels *reference; /* levels to measure drift from, or NULL */
     const char *reference_name;
     PrSuites pr_suites; /* needed only if the check is final */
 

@@ -116,18 +116,15 @@ static void measure_drift(SeriesState *state, double reference)
         state->verdict.drift = drift;
 }
 
-static void add_drifts(const JudgeInput *input, SeriesStates *states)
+/* A project's first baselines rest on a point or two. The start of the history is then the better guide. */
+static double reference_level(const JudgeInput *input, const SeriesState *state)
 {
-    const Run *reference = input->reference;
-    for (size_t i = 0; reference && i < reference->result_count; i++) {
-        SeriesState *state = series_states_find(states, &reference->results[i].series);
-        if (state && state->stats)
-            measure_drift(state, reference->results[i].value);
-    }
-    for (size_t i = 0; !reference && i < states->count; i++) {
-        if (states->items[i].stats)
-            measure_drift(&states->items[i], states->items[i].stats->oldest_level);
-    }
+    if (!input->reference)
+        return state->stats->oldest_level;
+    const SeriesLevel *stored = levels_find(input->reference, state->series.id);
+    if (!stored)
+        return NAN;
+    return stored->points < STATS_LEVEL_POINTS ? state->stats->oldest_level : stored->level;
 }
 
 /*
@@ -161,10 +158,11 @@ static void compare_with_history(Arena *arena, const JudgeInput *input, SeriesSt
             take_result(arena, compared[i], result);
             compared[i]->peer_count = result->peer_count;
             for (size_t k = 0; k < result->peer_count; k++)
-                compared[i]->peers[k] = (size_t)(compared[first + result->peers[k]] - states->items);
+                compared[i]->peers[k] = (uint32_t)(compared[first + result->peers[k]] - states->items);
         }
     }
-    add_drifts(input, states);
+    for (size_t i = 0; i < count; i++)
+        measure_drift(compared[i], reference_level(input, compared[i]));
 }
 
 /* Settles the series that no comparison applies to. */
@@ -183,13 +181,13 @@ static void settle(Arena *arena, SeriesState *state)
         state->is_settled = state->run_count == 0;
 }
 
-static void show_failures(SeriesState *state)
+static void show_failures(Arena *arena, SeriesState *state)
 {
     if (state->failure_count == 0)
         return;
     if (!state->stats && state->history_count > 0)
         state->verdict.baseline = series_state_newest_value(state);
-    state->without_failures = state->verdict;
+    state->without_failures = arena_copy(arena, &state->verdict, 1, sizeof state->verdict);
     series_state_show_failure(state, &state->failures[0]);
 }
 
@@ -225,7 +223,7 @@ SeriesStates judge(Arena *arena, const JudgeInput *input, Notes *notes)
     rules_check_same_across(arena, &states, notes);
     for (size_t i = 0; i < states.count; i++) {
         conclude_the_rest(&states.items[i]);
-        show_failures(&states.items[i]);
+        show_failures(arena, &states.items[i]);
     }
     return states;
 }

@@ -1,6 +1,7 @@
 /* What series are judged on. */
 #pragma once
 
+#include "lib/model/alert.h"
 #include "lib/model/policy.h"
 #include "lib/model/run.h"
 
@@ -29,6 +30,6 @@ typedef struct {
     Runs candidate;
     bool will_rerun; /* suspects can be measured again at once, so no first run need decide alone */
 
-    const Run *golden;    /* curves and values that the candidate must match on any testbed, or NULL */
-    const Run *reference; /* levels to measure drift from, or NULL for the start of the history */
+    const Run *golden; /* curves and values that the candidate must match on any testbed, or NULL */
+    const SeriesLevels *reference; /* levels to measure drift from, or NULL for the start of the history */
 } JudgeInput;

@@ -436,7 +436,7 @@ bool series_state_is_measured(const SeriesState *state)
 void series_state_show_failure(SeriesState *state, const RunFailure *failure)
 {
     SeriesVerdict *verdict = &state->verdict;
-    *verdict = state->without_failures;
+    *verdict = *state->without_failures;
     verdict->status = STATUS_FAILED;
     verdict->code = failure->code;
     verdict->reason = failure->reason;

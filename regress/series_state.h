@@ -59,15 +59,15 @@ typedef struct {
     bool is_settled; /* every run failed, or it is ignored or has a golden value, so its history is unused */
     bool is_judged;  /* it was held against a baseline or a rule */
     bool is_tested;  /* by the statistics, and it is not constant */
-    const StatsResult *stats;  /* NULL unless it has values and a history */
-    size_t peers[STATS_PEERS]; /* the series that a rerun must measure with it */
+    const StatsResult *stats;    /* NULL unless it has values and a history */
+    uint32_t peers[STATS_PEERS]; /* the series that a rerun must measure with it */
     size_t peer_count;
     SeriesVerdict verdict;
 
     /* Failures take over the verdict. What the other runs show is kept, for when those are accepted. */
     RunFailure failures[2];
     size_t failure_count;
-    SeriesVerdict without_failures;
+    const SeriesVerdict *without_failures;
 } SeriesState;
 
 typedef struct {

@@ -175,6 +175,15 @@ bool client_check(Client *client, const CheckRequest *request, Verdict *verdict,
     return true;
 }
 
+bool client_accept(Client *client, const AcceptParameters *parameters, Verdict *verdict, Error *error)
+{
+    if (!client->remote.url)
+        return call_typed(client, OP_ACCEPT, accept_typed, parameters, verdict, error);
+    Bytes json;
+    return client_fetch(client, &OP_ACCEPT, parameters, &json, error) &&
+           verdict_read(client->arena, json, verdict, error);
+}
+
 Arena *client_use_arena(Client *client, Arena *arena)
 {
     Arena *previous = client->arena;

@@ -21,9 +21,10 @@ typedef struct {
     const char *database_url;
 } Client;
 
-/* In this process, these two pass their structs on as they are. JSON is only for a server. */
+/* In this process, these pass their structs on as they are. JSON is only for a server. */
 bool client_ingest(Client *client, const IngestRequest *request, IngestReply *reply, Error *error);
 bool client_check(Client *client, const CheckRequest *request, Verdict *verdict, Error *error);
+bool client_accept(Client *client, const AcceptParameters *parameters, Verdict *verdict, Error *error);
 
 /* Runs any operation, and prints its warnings. A `sink`, which may be NULL, gets the body as it comes. */
 bool client_send(Client *client, const Operation *operation, const Request *request, BodySink *sink,

@@ -144,16 +144,14 @@ export async function historyPage(view) {
     }));
 
     const { points, level } = histories[0];
-    const total = points.at(-1)?.point ?? 0;
-    const showAll = [
-        `${digits(points.length)} of ${digits(total)} `,
-        h("a", { href: view.urlWith({ all: 1 }) }, "show all"),
-    ];
+    const total = points.length;
+    const mayHaveMore = total === USUAL_POINTS && !view.param("all");
+    const showAll = [`newest ${digits(total)} `, h("a", { href: view.urlWith({ all: 1 }) }, "show all")];
     const summary = facts([
         ["Level", level && quantity(level.level, own.unit)],
         ["Noise", level && spread(level.noise)],
         ["Detects", level && percent(level.detectable)],
-        ["Points", total > points.length ? showAll : digits(total)],
+        ["Points", mayHaveMore ? showAll : digits(total)],
     ]);
     const hasValues = placed.flat().some((point) => isNumber(point.value));
     const empty =

@@ -156,8 +156,8 @@ static void accept_failures(CheckState *check, SeriesState *state, const Accepta
         if (!acceptance)
             return;
     }
-    if (acceptance && state->without_failures.status <= STATUS_SUSPECT)
-        state->verdict = state->without_failures;
+    if (acceptance && state->without_failures->status <= STATUS_SUSPECT)
+        state->verdict = *state->without_failures;
     else if (acceptance)
         mark_accepted(check, state, acceptance);
 }

@@ -2,7 +2,7 @@
 
 /* A series that a harness wrote itself. */
 typedef struct NativeSeries {
-    const Pairs *params;
+    const Series *series;
     const Run *taken_in;       /* the imported run in which a series last took these params */
     struct NativeSeries *next; /* of the same name */
 } NativeSeries;
@@ -38,7 +38,7 @@ static void add_series(NativeIndex *index, const Series *series)
         index->by_name = arena_grow(index->arena, index->by_name, known + 1, sizeof(NativeSeries *));
         index->by_name[name] = NULL;
     }
-    const NativeSeries native = {.params = &series->params, .next = index->by_name[name]};
+    const NativeSeries native = {.series = series, .next = index->by_name[name]};
     index->by_name[name] = arena_copy(index->arena, &native, 1, sizeof native);
 }
 
@@ -69,7 +69,7 @@ static NativeSeries *find_native(NativeIndex *index, const Series *imported)
         return NULL;
     NativeSeries *found = NULL;
     for (NativeSeries *native = index->by_name[name]; native; native = native->next) {
-        if (!includes(native->params, &imported->params))
+        if (!includes(&native->series->params, &imported->params))
             continue;
         if (found)
             return NULL;
@@ -84,13 +84,14 @@ static void complete_run(NativeIndex *index, Run *run)
     run->results = arena_copy(index->arena, run->results, run->result_count, sizeof *run->results);
     for (size_t i = 0; i < run->result_count; i++) {
         NativeSeries *native = find_native(index, &run->results[i].series);
-        if (native && pairs_equal(native->params, &run->results[i].series.params))
+        if (native && pairs_equal(&native->series->params, &run->results[i].series.params))
             native->taken_in = run;
     }
     for (size_t i = 0; i < run->result_count; i++) {
         NativeSeries *native = find_native(index, &run->results[i].series);
         if (native && native->taken_in != run) {
-            run->results[i].series.params = *native->params;
+            run->results[i].series.params = native->series->params;
+            run->results[i].series.id = native->series->id;
             native->taken_in = run;
         }
     }

@@ -18,8 +18,7 @@ Bytes buffer_bytes(const Buffer *buffer)
     return (Bytes){buffer->data, buffer->size};
 }
 
-/* Lengthens the buffer and returns where the new bytes go. */
-static char *extend(Buffer *buffer, size_t size)
+char *buffer_extend(Buffer *buffer, size_t size)
 {
     buffer->data = arena_grow(buffer->arena, buffer->data, buffer->size + size + 1, 1);
     char *added = buffer->data + buffer->size;
@@ -31,7 +30,7 @@ static char *extend(Buffer *buffer, size_t size)
 void buffer_add_bytes(Buffer *buffer, const void *data, size_t size)
 {
     if (size > 0)
-        memcpy(extend(buffer, size), data, size);
+        memcpy(buffer_extend(buffer, size), data, size);
 }
 
 void buffer_add(Buffer *buffer, const char *text)
@@ -41,12 +40,12 @@ void buffer_add(Buffer *buffer, const char *text)
 
 void buffer_add_char(Buffer *buffer, char character)
 {
-    *extend(buffer, 1) = character;
+    *buffer_extend(buffer, 1) = character;
 }
 
 void buffer_repeat(Buffer *buffer, char character, size_t count)
 {
-    memset(extend(buffer, count), character, count);
+    memset(buffer_extend(buffer, count), character, count);
 }
 
 void buffer_format(Buffer *buffer, const char *format, ...)
@@ -59,7 +58,7 @@ void buffer_format(Buffer *buffer, const char *format, ...)
         return;
 
     va_start(arguments, format);
-    vsnprintf(extend(buffer, (size_t)length), (size_t)length + 1, format, arguments);
+    vsnprintf(buffer_extend(buffer, (size_t)length), (size_t)length + 1, format, arguments);
     va_end(arguments);
 }
 

@@ -21,5 +21,8 @@ void buffer_add_bytes(Buffer *buffer, const void *data, size_t size);
 void buffer_repeat(Buffer *buffer, char character, size_t count);
 void buffer_format(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Lengthens the buffer, and returns where the new bytes go. */
+char *buffer_extend(Buffer *buffer, size_t size);
+
 /* Keeps the first `size` bytes. */
 void buffer_truncate(Buffer *buffer, size_t size);

@@ -61,35 +61,46 @@ void number_sort(double *values, size_t count)
         qsort(values, count, sizeof *values, compare_numbers);
 }
 
-/* Hoare's selection: afterwards nothing before `rank` is larger than values[rank], nothing after smaller. */
-static void select_rank(double *values, ptrdiff_t count, ptrdiff_t rank)
+/* Moves the values below `limit` to the front, and counts them. Without branches, which noise defeats. */
+static size_t partition(double *values, size_t count, double limit)
 {
-    ptrdiff_t first = 0;
-    ptrdiff_t last = count - 1;
-    for (int round = 0; first < last; round++) {
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += value < limit;
+    }
+    return below;
+}
+
+/* Afterwards nothing before `rank` is larger than values[rank], and nothing after it is smaller. */
+static void select_rank(double *values, size_t count, size_t rank)
+{
+    for (int round = 0; count > 1; round++) {
         /* Some orders make selection quadratic, and samples come from users. */
         if (round == MOST_SELECTION_ROUNDS) {
-            number_sort(values + first, (size_t)(last - first + 1));
+            number_sort(values, count);
             return;
         }
         const double pivot = values[rank];
-        ptrdiff_t left = first;
-        ptrdiff_t right = last;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (pivot < values[right])
-                right--;
-            if (left <= right) {
-                const double swapped = values[left];
-                values[left++] = values[right];
-                values[right--] = swapped;
-            }
+        values[rank] = values[count - 1];
+        const size_t place = partition(values, count - 1, pivot);
+        values[count - 1] = values[place];
+        values[place] = pivot;
+
+        /* If nothing is below the pivot, there may be many like it. */
+        const size_t end =
+            place > 0 ? place + 1 : 1 + partition(values + 1, count - 1, nextafter(pivot, INFINITY));
+        if (rank < place) {
+            count = place;
+        } else if (rank >= end) {
+            values += end;
+            count -= end;
+            rank -= end;
+        } else {
+            return;
         }
-        if (right < rank)
-            first = left;
-        if (rank < left)
-            last = right;
     }
 }
 
@@ -99,7 +110,7 @@ double number_quantile(double *values, size_t count, double share)
     const double position = share * (double)(count - 1);
     const size_t rank = (size_t)position;
     const double beyond = position - (double)rank;
-    select_rank(values, (ptrdiff_t)count, (ptrdiff_t)rank);
+    select_rank(values, count, rank);
     if (beyond == 0)
         return values[rank];
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "lib/base/buffer.h"
 #include "lib/base/name_index.h"
@@ -26,6 +27,7 @@ typedef struct {
     const char *metric;
     const char *unit; /* a base unit; see units.h */
     Better better;
+    int64_t id; /* in the store, under this name; 0 if it did not come from there */
 } Series;
 
 /*

@@ -16,7 +16,7 @@ typedef struct {
 
     double suite_spike; /* the largest of any timing in the suite, since the next may strike this one */
 
-    Peers peers;
+    const Peers *peers;
     BaselineFit corrected[ESTIMATES]; /* if it has peers */
     double slowest_effect;            /* of the machine, in its history */
 

@@ -14,6 +14,7 @@
 enum {
     STATS_MOST_POINTS = 100, /* of a series' history */
     STATS_FEW_POINTS = 10,   /* with fewer, the noise is partly taken from samples, or assumed */
+    STATS_LEVEL_POINTS = 5,  /* the fewest that give a level to measure drift from */
     STATS_PEERS = 8,
     STATS_RATES = 5,
 };

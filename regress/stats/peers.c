@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/arena.h"
 #include "regress/stats/noise.h"
@@ -10,7 +11,8 @@
 
 /* Peers come from this many series at most, which keeps the cost linear. */
 enum {
-    POOL_SIZE = 128
+    POOL_SIZE = 128,
+    POOL_BLOCK = 32, /* so many sums fit in the registers */
 };
 
 /* What makes a series' residuals comparable with the others'. */
@@ -20,16 +22,10 @@ typedef struct {
     double energy; /* the sum of the squared scores */
 } Scores;
 
-/* A row for each run, and a column for each series. */
-typedef struct {
-    const double *cells;
-    size_t runs;
-    size_t width;
-} Residuals;
-
 typedef struct {
     const Scores *scored[POOL_SIZE];
     size_t count;
+    double lengths[POOL_SIZE];                  /* the root of each one's energy */
     float scores[STATS_MOST_POINTS][POOL_SIZE]; /* by run, so that the inner loop vectorises */
 } PeerPool;
 
@@ -40,33 +36,43 @@ typedef struct {
     int rank;
 } PeerEstimate;
 
-/* The clipped residual over the spread; 0 in a gap. It is not kept, since a suite may have millions. */
-static double score_of(const StatsParams *params, const Residuals *residuals, const Scores *own, size_t run)
+/* A series of the pool, as a match for another. */
+typedef struct {
+    size_t place;
+    double correlation;
+} PeerMatch;
+
+/* The clipped residuals over the spread; 0 in a gap. They are not kept, since a suite may have millions. */
+static void list_scores(const StatsParams *params, const Residuals *residuals, const Scores *own,
+                        float *scores)
 {
-    const double residual = residuals->cells[run * residuals->width + own->series];
-    const double score = isnan(residual) ? 0 : residual / own->spread;
-    return quantile_clamp(score, -params->peer_clip_sigmas, params->peer_clip_sigmas);
+    const float *cells = &residuals->cells[own->series * residuals->runs];
+    const double scale = 1 / own->spread;
+    for (size_t run = 0; run < residuals->runs; run++) {
+        const double score = isnan(cells[run]) ? 0 : cells[run] * scale;
+        scores[run] = (float)quantile_clamp(score, -params->peer_clip_sigmas, params->peer_clip_sigmas);
+    }
 }
 
 /* False if the series' residuals are too few, or all zero. */
 static bool standardise(const StatsParams *params, const Residuals *residuals, Scores *own)
 {
+    const float *cells = &residuals->cells[own->series * residuals->runs];
     double present[STATS_MOST_POINTS];
     size_t points = 0;
     for (size_t run = 0; run < residuals->runs; run++) {
-        const double residual = residuals->cells[run * residuals->width + own->series];
-        if (!isnan(residual))
-            present[points++] = residual;
+        if (!isnan(cells[run]))
+            present[points++] = cells[run];
     }
     if (points < params->peer_points)
         return false;
 
     own->spread = hypot(noise_spread(present, points, 0.9) / NOISE_NORMAL_RESIDUAL_90, params->noise_floor);
+    float scores[STATS_MOST_POINTS];
+    list_scores(params, residuals, own, scores);
     own->energy = 0;
-    for (size_t run = 0; run < residuals->runs; run++) {
-        const double score = score_of(params, residuals, own, run);
-        own->energy += score * score;
-    }
+    for (size_t run = 0; run < residuals->runs; run++)
+        own->energy += (double)scores[run] * scores[run];
     return own->energy > 1e-6;
 }
 
@@ -90,67 +96,90 @@ static PeerPool *choose_pool(Arena *scratch, const StatsParams *params, const Re
     pool->count = count < POOL_SIZE ? count : POOL_SIZE;
     for (size_t place = 0; place < pool->count; place++) {
         pool->scored[place] = sorted[place * count / pool->count];
+        pool->lengths[place] = sqrt(pool->scored[place]->energy);
+        float scores[STATS_MOST_POINTS];
+        list_scores(params, residuals, pool->scored[place], scores);
         for (size_t run = 0; run < residuals->runs; run++)
-            pool->scores[run][place] = (float)score_of(params, residuals, pool->scored[place], run);
+            pool->scores[run][place] = scores[run];
     }
     return pool;
 }
 
-static void insert_peer(Peers *peers, const Peer *peer)
+/* The products of a series' scores with those of the pool's series from `first` on. */
+static void multiply_block(const PeerPool *pool, size_t first, const float *scores, size_t runs,
+                           float *products)
 {
-    size_t place = peers->count < STATS_PEERS ? peers->count++ : STATS_PEERS - 1;
-    for (; place > 0 && peers->items[place - 1].correlation < peer->correlation; place--)
-        peers->items[place] = peers->items[place - 1];
-    peers->items[place] = *peer;
+    float sums[POOL_BLOCK] = {0};
+    for (size_t run = 0; run < runs; run++) {
+        /* In fours, which the compiler takes as one vector each. */
+#pragma GCC unroll 8
+        for (size_t start = 0; start < POOL_BLOCK; start += 4) {
+            for (size_t i = start; i < start + 4; i++)
+                sums[i] += scores[run] * pool->scores[run][first + i];
+        }
+    }
+    memcpy(products + first, sums, sizeof sums);
+}
+
+/* The best first. Returns how many correlate at all. */
+static size_t find_matches(const PeerPool *pool, const Scores *own, const float *products,
+                           PeerMatch matches[STATS_PEERS])
+{
+    const double length = sqrt(own->energy);
+    size_t count = 0;
+    double to_beat = 0;
+    for (size_t place = 0; place < pool->count; place++) {
+        const double correlation = products[place] / (length * pool->lengths[place]);
+        if (correlation <= to_beat || pool->scored[place] == own)
+            continue;
+        size_t rank = count < STATS_PEERS ? count++ : STATS_PEERS - 1;
+        for (; rank > 0 && matches[rank - 1].correlation < correlation; rank--)
+            matches[rank] = matches[rank - 1];
+        matches[rank] = (PeerMatch){place, correlation};
+        to_beat = count == STATS_PEERS ? matches[STATS_PEERS - 1].correlation : 0;
+    }
+    return count;
 }
 
 static Peers choose_peers(const StatsParams *params, const Residuals *residuals, const Scores *own,
                           const PeerPool *pool)
 {
+    float scores[STATS_MOST_POINTS];
+    list_scores(params, residuals, own, scores);
     float products[POOL_SIZE] = {0};
-    for (size_t run = 0; run < residuals->runs; run++) {
-        const float score = (float)score_of(params, residuals, own, run);
-        for (size_t place = 0; place < POOL_SIZE; place++)
-            products[place] += score * pool->scores[run][place];
-    }
+    for (size_t first = 0; first < pool->count; first += POOL_BLOCK)
+        multiply_block(pool, first, scores, residuals->runs, products);
 
-    Peers peers = {0};
-    for (size_t place = 0; place < pool->count; place++) {
-        const Scores *other = pool->scored[place];
-        const double correlation = products[place] / sqrt(own->energy * other->energy);
-        const double to_beat = peers.count == STATS_PEERS ? peers.items[STATS_PEERS - 1].correlation : 0;
-        if (other == own || correlation <= to_beat)
-            continue;
-        const double explained = correlation * correlation;
+    PeerMatch matches[STATS_PEERS];
+    Peers peers = {.count = find_matches(pool, own, products, matches)};
+    for (size_t i = 0; i < peers.count; i++) {
+        const Scores *other = pool->scored[matches[i].place];
+        const double explained = matches[i].correlation * matches[i].correlation;
         const double signal = explained / (params->peer_twin - explained);
-        const double slope = products[place] / other->energy * own->spread / other->spread;
+        const double slope = products[matches[i].place] / other->energy * own->spread / other->spread;
         /* With no slope above 1, slowing a whole run never lowers what is left after the correction. */
-        const Peer peer = {
+        peers.items[i] = (Peer){
             .series = other->series,
-            .correlation = correlation,
-            .slope = correlation > params->peer_correlation ? fmin(slope, 1) : 0,
+            .slope = matches[i].correlation > params->peer_correlation ? fmin(slope, 1) : 0,
             .weight = signal * sqrt(signal),
         };
-        insert_peer(&peers, &peer);
     }
     return peers.count > 0 && peers.items[0].slope > 0 ? peers : (Peers){0};
 }
 
-void peers_find(const StatsParams *params, const double *residuals, size_t runs, size_t series_count,
-                Peers *peers)
+void peers_find(const StatsParams *params, const Residuals *residuals, Peers *peers)
 {
     Arena *scratch = arena_new();
-    const Residuals table = {residuals, runs, series_count};
-    Scores *scored = arena_array(scratch, series_count, sizeof *scored);
+    Scores *scored = arena_array(scratch, residuals->series_count, sizeof *scored);
     size_t count = 0;
-    for (size_t i = 0; i < series_count; i++) {
+    for (size_t i = 0; i < residuals->series_count; i++) {
         peers[i] = (Peers){0};
         scored[count].series = i;
-        count += standardise(params, &table, &scored[count]);
+        count += standardise(params, residuals, &scored[count]);
     }
-    const PeerPool *pool = choose_pool(scratch, params, &table, scored, count);
+    const PeerPool *pool = choose_pool(scratch, params, residuals, scored, count);
     for (size_t i = 0; i < count; i++)
-        peers[scored[i].series] = choose_peers(params, &table, &scored[i], pool);
+        peers[scored[i].series] = choose_peers(params, residuals, &scored[i], pool);
     arena_free(scratch);
 }
 
@@ -171,14 +200,15 @@ static void rank_estimates(PeerEstimate *estimates, size_t count)
 }
 
 /* The weighted mean of the middle half of what the peers say, since a peer may itself have changed. */
-MachineEffect peers_estimate(const StatsParams *params, const Peers *peers, const double *residuals)
+MachineEffect peers_estimate(const StatsParams *params, const Peers *peers,
+                             const double residuals[STATS_PEERS])
 {
     PeerEstimate estimates[STATS_PEERS];
     size_t count = 0;
     double present = 0;
     double absent = 0;
     for (const Peer *peer = peers->items; peer < peers->items + peers->count; peer++) {
-        const double residual = residuals[peer->series];
+        const double residual = residuals[peer - peers->items];
         if (isnan(residual)) {
             absent += peer->weight;
         } else {

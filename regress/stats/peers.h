@@ -8,7 +8,6 @@
 
 typedef struct {
     size_t series;
-    double correlation;
     double slope;
     double weight;
 } Peer;
@@ -18,12 +17,15 @@ typedef struct {
     size_t count;
 } Peers;
 
-/*
- * `residuals` has a row for each of the `runs`, and in it each series' distance from its level, or NaN. Takes
- * time in proportion to the number of series. Their order makes no difference.
- */
-void peers_find(const StatsParams *params, const double *residuals, size_t runs, size_t series_count,
-                Peers *peers);
+/* Each series' distance from its level in each base run, or NaN. Floats, since a suite may have millions. */
+typedef struct {
+    float *cells; /* one series after another */
+    size_t runs;
+    size_t series_count;
+} Residuals;
+
+/* Takes time in proportion to the number of series. Their order makes no difference. */
+void peers_find(const StatsParams *params, const Residuals *residuals, Peers *peers);
 
 /*
  * The closest peers tell the most, but if a PR speeds those up, the series seems to have fallen behind. So
@@ -39,8 +41,9 @@ typedef struct {
     double by[ESTIMATES];
 } MachineEffect;
 
-/* From one such row. NaN unless the peers that were measured hold over half of the weight. */
-MachineEffect peers_estimate(const StatsParams *params, const Peers *peers, const double *residuals);
+/* From each peer's residual in one run. NaN unless those that were measured hold over half of the weight. */
+MachineEffect peers_estimate(const StatsParams *params, const Peers *peers,
+                             const double residuals[STATS_PEERS]);
 
 /* How many of the best peers a run must measure for that estimate. */
 size_t peers_needed(const StatsParams *params, const Peers *peers);

@@ -50,6 +50,14 @@ static double slowdown_of(const SuiteTest *suite, size_t run)
     return suite->slowdowns[run];
 }
 
+static MachineEffect effect_in_run(const SuiteTest *suite, const Peers *peers, size_t run)
+{
+    double residuals[STATS_PEERS] = {0};
+    for (size_t i = 0; i < peers->count; i++)
+        residuals[i] = suite->residuals[run * suite->count + peers->items[i].series];
+    return peers_estimate(suite->params, peers, residuals);
+}
+
 static RunFinding find_in_run(const SuiteTest *suite, const SeriesTest *test, size_t number)
 {
     const StatsSeries *series = test->series;
@@ -74,8 +82,7 @@ static void test_run(const SuiteTest *suite, const SeriesTest *test, size_t numb
     const StatsSeries *series = test->series;
     const SeriesModel *model = test->model;
     const StatsRun *run = &series->runs[number];
-    const MachineEffect effect =
-        peers_estimate(params, &model->peers, &suite->residuals[run->run * suite->count]);
+    const MachineEffect effect = effect_in_run(suite, model->peers, run->run);
     const RunLimits by_history = limits_for_history(params, &suite->thresholds, series, model, run, effect);
     const double position = axis_position(&model->axis, run->value);
     test->positions[number] = position;

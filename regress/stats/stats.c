@@ -229,9 +229,9 @@ StatsResult *stats_compare(Arena *arena, const StatsParams *params, const StatsB
         result->is_constant = model->is_constant;
         result->level = value_at(&series[i], &model->axis, model->measured.level + offset);
         result->oldest_level = axis_value(&model->axis, model->oldest_level + offset);
-        result->peer_count = peers_needed(params, &model->peers);
+        result->peer_count = peers_needed(params, model->peers);
         for (size_t k = 0; k < result->peer_count; k++)
-            result->peers[k] = model->peers.items[k].series;
+            result->peers[k] = (uint32_t)model->peers->items[k].series;
         conclude(arena, &suite, i, budget->max_runs, result);
     }
     arena_free(scratch);

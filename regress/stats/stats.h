@@ -64,7 +64,7 @@ typedef struct {
     bool skips_newest;      /* its newest base runs were left out, as nearly everything was slower in them */
     bool is_too_noisy;      /* to show a change of VERDICT_BLIND_SPOT */
     const bool *is_counted; /* for each run, whether the status rests on it */
-    size_t peers[STATS_PEERS]; /* the places of the series that a rerun must measure with it */
+    uint32_t peers[STATS_PEERS]; /* the places of the series that a rerun must measure with it */
     size_t peer_count;
 } StatsResult;
 

@@ -13,12 +13,12 @@ RETURNS double precision
 LANGUAGE sql IMMUTABLE
 RETURN (SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY number) FROM unnest(numbers) AS number);
 
--- A branch's runs, numbered from the oldest, in the order that is stored for it. If testbeds are given, only runs on those.
-CREATE OR REPLACE FUNCTION store.branch_runs(of_project integer, of_branch text, on_testbeds text[] DEFAULT NULL)
-RETURNS TABLE (run_id bigint, shape_key uuid, place bigint)
+-- A branch's newest commits, or with NULL all of them, in the order that is stored for it. The oldest of all has place 1.
+CREATE OR REPLACE FUNCTION store.branch_line(of_project integer, of_branch text, commits bigint)
+RETURNS TABLE (sha text, place integer)
 LANGUAGE sql STABLE AS $$
-    WITH RECURSIVE line (sha, place, branch_number) AS (
-        (SELECT tip, length, number
+    WITH RECURSIVE line (sha, place, branch_number, last_place) AS (
+        (SELECT tip, length, number, greatest(1, length - commits + 1)
          FROM store.branch_order
          WHERE project_id = of_project
            AND (branch IS NULL
@@ -32,17 +32,22 @@ LANGUAGE sql STABLE AS $$
                   AND (link.branch_number = line.branch_number OR link.branch_number = -1)
                 ORDER BY link.branch_number DESC
                 LIMIT 1),
-               line.place - 1, line.branch_number
+               line.place - 1, line.branch_number, line.last_place
         FROM line
-        WHERE line.place > 1
-    ),
-    history AS MATERIALIZED (
-        SELECT run.id, run.commit, run.shape_key, run.measured_at
-        FROM store.history_run AS run
-        WHERE run.project_id = of_project AND (on_testbeds IS NULL OR run.testbeds && on_testbeds)
+        WHERE line.place > line.last_place
+    )
+    SELECT sha, place FROM line
+$$;
+
+-- All of a branch's runs, numbered from the oldest.
+CREATE OR REPLACE FUNCTION store.branch_runs(of_project integer, of_branch text)
+RETURNS TABLE (run_id bigint, shape_key uuid, place bigint)
+LANGUAGE sql STABLE AS $$
+    WITH history AS MATERIALIZED (
+        SELECT run.id, run.commit, run.shape_key, run.measured_at FROM store.history_run AS run WHERE run.project_id = of_project
     )
     SELECT history.id, history.shape_key, row_number() OVER (ORDER BY line.place, history.measured_at, history.id)
-    FROM line
+    FROM store.branch_line(of_project, of_branch, NULL) AS line
     JOIN history ON history.commit = line.sha
 $$;
 
@@ -55,27 +60,66 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET j
     ORDER BY own.place
 $$;
 
-CREATE OR REPLACE FUNCTION bench.history(series_id bigint, branch text DEFAULT NULL)
+-- The runs on a branch's newest commits that hold one of the series, oldest first. Runs of one shape hold the same
+-- series, so only one of each is looked into.
+CREATE OR REPLACE FUNCTION store.runs_holding(of_project integer, of_branch text, commits bigint, names bigint[],
+                                              since timestamptz)
+RETURNS bigint[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    own_testbeds text[] := ARRAY(SELECT testbed FROM store.series WHERE id = ANY (names));
+    runs bigint[];
+    examples bigint[]; -- for each run, the first of its shape
+    holding bigint[];
+BEGIN
+    SELECT array_agg(id ORDER BY place, measured_at, id), array_agg(example ORDER BY place, measured_at, id)
+    INTO runs, examples
+    FROM (SELECT line.place, run.id, run.measured_at, min(run.id) OVER (PARTITION BY run.shape_key) AS example
+          FROM store.branch_line(of_project, of_branch, commits) AS line,
+          LATERAL (SELECT id, shape_key, measured_at
+                   FROM store.history_run
+                   WHERE project_id = of_project AND commit = line.sha AND testbeds && own_testbeds
+                     AND measured_at >= COALESCE(since, '-infinity')
+                   OFFSET 0) AS run) AS found;
+
+    holding := ARRAY(SELECT DISTINCT unnest(examples));
+    SELECT array_agg(run_id) INTO holding FROM store.result WHERE run_id = ANY (holding) AND series_id = ANY (names);
+    RETURN ARRAY(SELECT id FROM unnest(runs, examples) WITH ORDINALITY AS run (id, example, place)
+                 WHERE example = ANY (holding) ORDER BY place);
+END
+$$;
+
+-- It goes back only as far as it must, so a series that is measured often costs the same in a project of any age.
+CREATE OR REPLACE FUNCTION bench.recent(series_id bigint, points integer, branch text DEFAULT NULL,
+                                        since timestamptz DEFAULT NULL)
 RETURNS TABLE (point bigint, commit text, committed_at timestamptz, measured_at timestamptz, value double precision,
                samples double precision[], steps bigint[], error text, context jsonb, run_id bigint)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET work_mem = '32MB'
+SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
     wanted record;
     names bigint[];
-    testbeds text[];
+    longest integer;
+    commits bigint := greatest(points, 1) + points::bigint / 4; -- NULL for all
     runs bigint[];
 BEGIN
     SELECT series.current_id, series.project_id INTO wanted
     FROM store.named_series AS series
     JOIN store.visible_project AS project ON project.id = series.project_id
-    WHERE series.id = history.series_id;
+    WHERE series.id = recent.series_id;
+    names := ARRAY(SELECT id FROM store.series WHERE id = wanted.current_id OR renamed_to = wanted.current_id);
+    longest := (SELECT max(length) FROM store.branch_order WHERE project_id = wanted.project_id);
 
-    SELECT array_agg(id), array_agg(testbed) INTO names, testbeds
-    FROM store.series
-    WHERE id = wanted.current_id OR renamed_to = wanted.current_id;
-    runs := ARRAY(SELECT run_id FROM store.branch_runs(wanted.project_id, NULLIF(history.branch, ''), testbeds)
-                  ORDER BY place);
+    LOOP
+        commits := CASE WHEN 2 * commits < longest THEN commits END;
+        runs := store.runs_holding(wanted.project_id, NULLIF(recent.branch, ''), commits, names, since);
+        EXIT WHEN commits IS NULL OR cardinality(runs) >= points;
+        commits := 8 * commits;
+    END LOOP;
+    IF points < cardinality(runs) THEN
+        runs := runs[cardinality(runs) - greatest(points, 0) + 1 :];
+    END IF;
 
     -- Of a run that holds the series under its old name and its new one, the new one counts.
     RETURN QUERY
@@ -93,6 +137,13 @@ BEGIN
     JOIN store.commit ON commit.project_id = wanted.project_id AND commit.sha = run.commit
     ORDER BY ordered.place;
 END
+$$;
+
+CREATE OR REPLACE FUNCTION bench.history(series_id bigint, branch text DEFAULT NULL)
+RETURNS TABLE (point bigint, commit text, committed_at timestamptz, measured_at timestamptz, value double precision,
+               samples double precision[], steps bigint[], error text, context jsonb, run_id bigint)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT * FROM bench.recent(series_id, NULL, branch)
 $$;
 
 -- Those of the runs (newest first) that are the first to hold one of the series. Sparse runs may be many, so it reads
@@ -238,5 +289,5 @@ END
 $$;
 
 REVOKE ALL ON FUNCTION bench.history(bigint, text), bench.latest(text, text, bigint[]), bench.compare(text, text, text),
-                       bench.run_order(text, text)
+                       bench.run_order(text, text), bench.recent(bigint, integer, text, timestamptz)
 FROM PUBLIC;

@@ -1,39 +1,40 @@
--- Public functions over many runs at once. They read the packed values, at a fraction of the cost of bench.results.
+-- Public functions over many runs at once. They name no series, and so cost a fraction of bench.results.
 -- Like those of 17_functions.sql they run as their owner, and so start from store.visible_project.
 
 CREATE OR REPLACE FUNCTION bench.series_values(project text, run_ids bigint[], ends integer DEFAULT NULL)
 RETURNS TABLE (series_id bigint, numbers double precision[])
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET work_mem = '32MB' AS $$
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET work_mem = '32MB'
+SET plan_cache_mode = force_custom_plan AS $$
+#variable_conflict use_column
+DECLARE
+    own_project integer := (SELECT id FROM store.visible_project WHERE name = series_values.project);
+    renames jsonb := (SELECT jsonb_object_agg(id, renamed_to) FROM store.series
+                      WHERE project_id = own_project AND renamed_to IS NOT NULL);
+    needed bigint[];
+BEGIN
+    -- A run that lies between enough full runs of the same series has no value at either end.
     WITH given AS (
-        SELECT run.id, run.shape_key, given.place,
-               ends IS NOT NULL AND (packed.detail_count = 0 OR 'NaN' <> ALL (packed.numbers)) AS is_full
+        SELECT run.id, run.shape_key, given.place, ends IS NOT NULL AND packed.value_count = run.result_count AS is_full
         FROM unnest(run_ids) WITH ORDINALITY AS given (id, place)
         JOIN store.run ON run.id = given.id AND NOT run.is_withdrawn
         JOIN store.packed_run AS packed ON packed.run_id = run.id
-        WHERE run.project_id = (SELECT id FROM store.visible_project WHERE name = series_values.project)
-    ),
-    -- A run that lies between enough full runs of the same series has no value at either end.
-    needed AS (
-        SELECT id, place
-        FROM (SELECT *, row_number() OVER alike AS number, count(*) OVER (PARTITION BY shape_key, is_full) AS total
-              FROM given
-              WINDOW alike AS (PARTITION BY shape_key, is_full ORDER BY place)) AS counted
-        WHERE NOT is_full OR number <= ends OR number > total - ends
-    ),
-    found AS (
-        SELECT needed.place, unnest(packed.series_ids) AS series_id, unnest(packed.numbers) AS value
-        FROM needed
-        JOIN store.packed_run AS packed ON packed.run_id = needed.id
-    ),
-    renames AS MATERIALIZED (
-        SELECT jsonb_object_agg(id, renamed_to) FROM store.series WHERE renamed_to IS NOT NULL
+        WHERE run.project_id = own_project
     )
-    SELECT CASE WHEN (TABLE renames) IS NULL THEN series_id
-                ELSE COALESCE(((TABLE renames) -> series_id::text)::bigint, series_id) END,
-           array_agg(value ORDER BY place)
-    FROM found
-    WHERE value <> 'NaN'
-    GROUP BY 1
+    SELECT array_agg(id ORDER BY place) INTO needed
+    FROM (SELECT *, row_number() OVER alike AS number, count(*) OVER (PARTITION BY shape_key, is_full) AS total
+          FROM given
+          WINDOW alike AS (PARTITION BY shape_key, is_full ORDER BY place)) AS counted
+    WHERE NOT is_full OR number <= ends OR number > total - ends;
+
+    RETURN QUERY
+    WITH found AS MATERIALIZED (
+        SELECT run_id, series_id, value FROM store.result WHERE run_id = ANY (needed) AND value IS NOT NULL AND error IS NULL
+    )
+    SELECT COALESCE((renames -> series_id::text)::bigint, series_id), array_agg(value ORDER BY place)
+    FROM unnest(needed) WITH ORDINALITY AS ordered (run_id, place)
+    JOIN found USING (run_id)
+    GROUP BY 1;
+END
 $$;
 
 CREATE OR REPLACE FUNCTION bench.run_contexts(project text, run_ids bigint[])

@@ -15,6 +15,7 @@ BEGIN
     EXECUTE format(command, 'SELECT ON bench.' || array_to_string(store.public_views(), ', bench.'), role);
     EXECUTE format(command, 'EXECUTE ON FUNCTION bench.history(bigint, text), bench.latest(text, text, bigint[]), '
                             'bench.compare(text, text, text), bench.run_order(text, text), '
+                            'bench.recent(bigint, integer, text, timestamptz), '
                             'bench.series_values(text, bigint[], integer), bench.run_contexts(text, bigint[])', role);
 END
 $$;

@@ -22,6 +22,8 @@ COMMENT ON FUNCTION bench.compare(text, text, text) IS
     'Each series at two commits, worst first: the median of each commit''s runs, and the newest baseline''s noise.';
 COMMENT ON FUNCTION bench.history(bigint, text) IS
     'One series along a branch (by default the main one), oldest first, in the order of its commits.';
+COMMENT ON FUNCTION bench.recent(bigint, integer, text, timestamptz) IS
+    'The newest points of bench.history(), or the newest of those measured since a time, without reading the older ones.';
 COMMENT ON FUNCTION bench.latest(text, text, bigint[]) IS
     'The newest result on a branch (by default the main one) of each series, or of those given.';
 COMMENT ON FUNCTION bench.median(double precision[]) IS 'The median of an array, such as samples.';

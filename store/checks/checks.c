@@ -78,7 +78,7 @@ static void bind_texts(Query *query, const SeriesVerdict *rows, size_t count)
     for (const SeriesVerdict *row = rows; row < rows + count; row++) {
         const size_t past = row->trend ? row->trend_history_count : 0;
         const char *texts[COLUMNS] = {
-            key_of_series(arena, &row->series),
+            row->series.id == 0 ? key_of_series(arena, &row->series) : NULL,
             series_status_name(row->status),
             reason_name(row->code),
             row->reason,
@@ -89,6 +89,14 @@ static void bind_texts(Query *query, const SeriesVerdict *rows, size_t count)
             strings_add(arena, &cells, texts[column]);
     }
     query_bind_rows(query, &cells, COLUMNS);
+}
+
+static void bind_ids(Query *query, const SeriesVerdict *rows, size_t count)
+{
+    int64_t *ids = arena_array(query->arena, count, sizeof *ids);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = rows[i].series.id;
+    query_bind_integers(query, ids, count);
 }
 
 static void bind_numbers(Query *query, const SeriesVerdict *rows, size_t count)
@@ -121,6 +129,7 @@ bool checks_add(const Project *project, Verdict *verdict, const CheckInputs *inp
     query_bind_text(&results, verdict->commit);
     bind_texts(&results, verdict->series, verdict->series_count);
     bind_numbers(&results, verdict->series, verdict->series_count);
+    bind_ids(&results, verdict->series, verdict->series_count);
     query_bind_bool(&results, inputs->is_of_base_runs);
     batch_add(&batch, &results, NULL, NULL);
     const bool ok = batch_run(&batch, error);

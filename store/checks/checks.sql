@@ -15,45 +15,49 @@ RETURNING id;
 
 -- name: insert_check_results
 -- Those of the check just inserted, of the commit $2. A row that an earlier check of the commit has, apart from
--- `detectable`, is only referred to. Grouping finds those, since it takes NULLs as equal and is never quadratic.
--- A series that is not stored is only in the golden file, which the check keeps whole.
+-- `detectable`, is only referred to. FULL only rules out a nested loop.
+-- A series comes with its id, or else its key. One that is not stored is only in the golden file, which the check keeps.
 WITH own AS (
     SELECT currval('store.check_id_seq') AS id
 ),
-given AS MATERIALIZED (
-    SELECT (SELECT id FROM store.series WHERE project_id = $1 AND series.key = given.key) AS series_id,
+given AS (
+    SELECT COALESCE(NULLIF(id, 0), (SELECT id FROM store.series WHERE project_id = $1 AND series.key = given.key)) AS series_id,
            status, code, reason, recent::float8[], run_values::float8[], NULLIF(baseline, 'NaN') AS baseline,
            NULLIF(value, 'NaN') AS value, NULLIF(change, 'NaN') AS change, NULLIF(noise, 'NaN') AS noise,
            NULLIF(low, 'NaN') AS low, NULLIF(high, 'NaN') AS high, NULLIF(drift, 'NaN') AS drift, points::integer,
            pairs::integer, NULLIF(detectable, 'NaN') AS detectable
-    FROM unnest($3::uuid[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::float8[], $10::float8[],
-                $11::float8[], $12::float8[], $13::float8[], $14::float8[], $15::float8[], $16::float8[],
-                $17::float8[], $18::float8[])
+    FROM (SELECT unnest($3::uuid[]), unnest($4::text[]), unnest($5::text[]), unnest($6::text[]), unnest($7::text[]),
+                 unnest($8::text[]), unnest($9::float8[]), unnest($10::float8[]), unnest($11::float8[]),
+                 unnest($12::float8[]), unnest($13::float8[]), unnest($14::float8[]), unnest($15::float8[]),
+                 unnest($16::float8[]), unnest($17::float8[]), unnest($18::float8[]), unnest($19::bigint[]))
         AS given (key, status, code, reason, recent, run_values, baseline, value, change, detectable, noise, low, high,
-                  drift, points, pairs)
+                  drift, points, pairs, id)
+    ORDER BY series_id
 ),
-matched AS MATERIALIZED (
-    SELECT series_id, status, code, reason, recent, run_values, baseline, value, change, noise, low, high, drift, points,
-           pairs, max(detectable) AS detectable, min(earlier_id) AS earlier_id
-    FROM (
-        SELECT *, NULL::bigint AS earlier_id FROM given WHERE series_id IS NOT NULL
-        UNION ALL
-        SELECT series_id, status, code, reason, recent, run_values, baseline, value, change, noise, low, high, drift,
-               points, pairs, NULL, check_id
-        FROM store.check_result
-        WHERE check_id = ANY (ARRAY(SELECT id FROM store.check
-                                    WHERE project_id = $1 AND head_commit = $2 AND is_of_base_runs = $19))
-    ) AS results
+earlier AS (
+    SELECT min(check_id) AS check_id, series_id, status, code, reason, recent, run_values, baseline, value, change, noise,
+           low, high, drift, points, pairs
+    FROM store.check_result
+    WHERE check_id = ANY (ARRAY(SELECT id FROM store.check WHERE project_id = $1 AND head_commit = $2 AND is_of_base_runs = $20))
     GROUP BY series_id, status, code, reason, recent, run_values, baseline, value, change, noise, low, high, drift, points,
              pairs
-    HAVING bool_or(earlier_id IS NULL)
-    ORDER BY series_id
+),
+matched AS MATERIALIZED (
+    SELECT given.*, earlier.check_id AS earlier_id
+    FROM given
+    FULL JOIN earlier
+      ON earlier.series_id = given.series_id
+     AND (earlier.status, earlier.code, earlier.reason, earlier.recent, earlier.run_values, earlier.baseline, earlier.value,
+          earlier.change, earlier.noise, earlier.low, earlier.high, earlier.drift, earlier.points, earlier.pairs)
+         IS NOT DISTINCT FROM
+         (given.status, given.code, given.reason, given.recent, given.run_values, given.baseline, given.value,
+          given.change, given.noise, given.low, given.high, given.drift, given.points, given.pairs)
 ),
 repeated AS (
     INSERT INTO store.repeated_results (check_id, series_ids, check_ids, detectables)
     SELECT (TABLE own), array_agg(series_id), array_agg(earlier_id), array_agg(detectable)
     FROM matched
-    WHERE earlier_id IS NOT NULL
+    WHERE series_id IS NOT NULL AND earlier_id IS NOT NULL
     HAVING count(*) > 0
 )
 INSERT INTO store.check_result (check_id, series_id, status, code, reason, recent, run_values, baseline, value, change,
@@ -61,7 +65,7 @@ INSERT INTO store.check_result (check_id, series_id, status, code, reason, recen
 SELECT (TABLE own), series_id, status, code, reason, recent, run_values, baseline, value, change, noise, low, high, drift,
        points, pairs, detectable
 FROM matched
-WHERE earlier_id IS NULL;
+WHERE series_id IS NOT NULL AND earlier_id IS NULL;
 
 -- name: standing_failures
 -- Each as the first check that failed on it gave it, which is never a repeat.

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "store/pg/copy.h"
-#include "store/results/series.h"
 
 static const Timestamp DRIFT_HORIZON = INT64_C(90) * 24 * 3600 * TIMESTAMP_SECOND;
 
@@ -106,42 +105,36 @@ bool baselines_find_reference(const Project *project, const char *branch, Timest
     return batch_run(&batch, error);
 }
 
-bool baselines_levels(const Project *project, const Baseline *baseline, SeriesLevels *levels, Error *error)
+static void read_levels(Query *query, void *output)
+{
+    SeriesLevels *levels = output;
+    *levels = (SeriesLevels){.items = arena_array(query->arena, query->row_count, sizeof(SeriesLevel))};
+    while (query_next(query)) {
+        SeriesLevel *level = &levels->items[levels->count++];
+        level->series_id = query_integer(query);
+        level->level = query_number(query);
+        level->noise = query_number(query);
+        level->detectable = query_number(query);
+        level->points = (size_t)query_integer(query);
+    }
+    query_drop_rows(query);
+}
+
+void baselines_ask_levels(const Project *project, Batch *batch, const Baseline *baseline,
+                          const CandidateSeries *only, SeriesLevels *levels)
 {
     Query query = project_query(project, "baseline_levels");
     query_bind_integer(&query, baseline->id);
-    if (!query_run(&query, error))
-        return false;
-    *levels = (SeriesLevels){.items = arena_array(project->arena, query.row_count, sizeof(SeriesLevel))};
-    while (query_next(&query)) {
-        SeriesLevel *level = &levels->items[levels->count++];
-        level->series_id = query_integer(&query);
-        level->level = query_number(&query);
-        level->noise = query_number(&query);
-        level->detectable = query_number(&query);
-        level->points = (size_t)query_integer(&query);
-    }
-    return true;
+    query_bind_bool(&query, only != NULL);
+    query_bind_integers(&query, only ? only->series_ids : NULL, only ? only->series_count : 0);
+    batch_add(batch, &query, read_levels, levels);
 }
 
-static void read_levels_as_run(Query *query, void *output)
+bool baselines_levels(const Project *project, const Baseline *baseline, SeriesLevels *levels, Error *error)
 {
-    Run *run = output;
-    *run = (Run){.results = arena_array(query->arena, query->row_count, sizeof(Result))};
-    while (query_next(query)) {
-        Result *level = &run->results[run->result_count++];
-        level->series = series_from_row(query);
-        level->value = query_number(query);
-    }
-}
-
-void baselines_ask_levels_as_run(const Project *project, Batch *batch, const Baseline *baseline,
-                                 const CandidateSeries *candidate, Run *run)
-{
-    Query query = project_query(project, "named_levels");
-    query_bind_integer(&query, baseline->id);
-    query_bind_integers(&query, candidate->series_ids, candidate->series_count);
-    batch_add(batch, &query, read_levels_as_run, run);
+    Batch batch = project_batch(project);
+    baselines_ask_levels(project, &batch, baseline, NULL, levels);
+    return batch_run(&batch, error);
 }
 
 const char *baselines_describe(Arena *arena, const Baseline *baseline)

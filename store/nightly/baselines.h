@@ -35,9 +35,9 @@ const char *baselines_describe(Arena *arena, const Baseline *baseline);
 
 bool baselines_levels(const Project *project, const Baseline *baseline, SeriesLevels *levels, Error *error);
 
-/* The baseline's levels of the candidate's series, as the values of a run. */
-void baselines_ask_levels_as_run(const Project *project, Batch *batch, const Baseline *baseline,
-                                 const CandidateSeries *candidate, Run *run);
+/* Likewise, but with `only`, just those of a candidate's series. */
+void baselines_ask_levels(const Project *project, Batch *batch, const Baseline *baseline,
+                          const CandidateSeries *only, SeriesLevels *levels);
 
 /* Fails if the name is another baseline's, unless it may move. */
 bool baselines_pin(const Project *project, const Baseline *baseline, const char *name, bool may_move,

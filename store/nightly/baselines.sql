@@ -42,18 +42,15 @@ ORDER BY CASE WHEN is_pinned THEN (SELECT committed_at FROM store.commit
 LIMIT 1;
 
 -- name: baseline_levels
-SELECT series.current_id, level.level, level.noise, level.detectable, level.points
+-- With $3, only those of the series $4. "IS true" keeps the planner from looking up each of them.
+SELECT COALESCE(former.renamed_to, level.series_id), level.level, level.noise, level.detectable, level.points
 FROM store.baseline_level AS level
-JOIN store.named_series AS series ON series.id = level.series_id
-WHERE series.project_id = $1 AND level.baseline_id = $2
-ORDER BY series.current_id;
-
--- name: named_levels
--- Those of the baseline $2 for the series $3.
-SELECT series.testbed, series.benchmark, series.params::text, series.metric, series.unit, series.better, level.level
-FROM store.baseline_level AS level
-JOIN store.named_series AS series ON series.id = level.series_id
-WHERE series.project_id = $1 AND level.baseline_id = $2 AND level.series_id = ANY ($3::bigint[]);
+LEFT JOIN store.series AS former ON former.project_id = $1 AND former.id = level.series_id AND former.renamed_to IS NOT NULL
+WHERE level.baseline_id = $2
+  AND (NOT $3 OR level.series_id BETWEEN (SELECT min(id) FROM unnest($4::bigint[]) AS id)
+                                     AND (SELECT max(id) FROM unnest($4::bigint[]) AS id)
+                 AND (level.series_id = ANY ($4::bigint[])) IS true)
+ORDER BY 1;
 
 -- name: pin_baseline
 -- Gives a row unless the name is another baseline's, and is not to be moved ($4).

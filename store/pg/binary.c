@@ -26,13 +26,27 @@ size_t binary_array_size(size_t count)
 void binary_write_array(Buffer *out, BinaryType type, const void *items, size_t count)
 {
     const ArrayHeader header = {htobe32(1), 0, htobe32(type), htobe32((uint32_t)count), htobe32(1)};
-    buffer_add_bytes(out, &header, sizeof header);
+    char *array = buffer_extend(out, binary_array_size(count));
+    memcpy(array, &header, sizeof header);
     for (size_t i = 0; i < count; i++) {
         uint64_t bits;
         memcpy(&bits, (const char *)items + i * sizeof bits, sizeof bits);
         const ArrayItem item = {htobe32(sizeof bits), htobe64(bits)};
-        buffer_add_bytes(out, &item, sizeof item);
+        memcpy(array + binary_array_size(i), &item, sizeof item);
     }
+}
+
+double *binary_read_doubles(Arena *arena, Bytes bytes, size_t *count)
+{
+    *count = bytes.size / sizeof(double);
+    double *items = arena_array(arena, *count, sizeof *items);
+    for (size_t i = 0; i < *count; i++) {
+        uint64_t bits;
+        memcpy(&bits, bytes.data + i * sizeof bits, sizeof bits);
+        bits = be64toh(bits);
+        memcpy(&items[i], &bits, sizeof bits);
+    }
+    return items;
 }
 
 void *binary_read_array(Arena *arena, Bytes array, size_t *count)

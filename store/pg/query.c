@@ -96,25 +96,25 @@ void query_bind_pairs(Query *query, const Pairs *value)
     query_bind_text(query, query_pairs_text(query->arena, value));
 }
 
-void query_bind_integers(Query *query, const int64_t *items, size_t count)
+/* In binary, since printing and parsing numbers is slow. */
+static void bind_binary_array(Query *query, BinaryType type, const void *items, size_t count)
 {
     Buffer array = buffer_new(query->arena);
-    buffer_add_char(&array, '{');
-    for (size_t i = 0; i < count; i++)
-        buffer_format(&array, i > 0 ? ",%" PRId64 : "%" PRId64, items[i]);
-    buffer_add_char(&array, '}');
-    query_bind_text(query, array.data);
-}
-
-/* In binary, since printing and parsing doubles is slow. */
-void query_bind_numbers(Query *query, const double *items, size_t count)
-{
-    Buffer array = buffer_new(query->arena);
-    binary_write_array(&array, BINARY_FLOAT8, items, count);
+    binary_write_array(&array, type, items, count);
     while (query->binary_count < query->parameters.count)
         ARRAY_APPEND(query->arena, query->binary_sizes, query->binary_count, 0);
     ARRAY_APPEND(query->arena, query->binary_sizes, query->binary_count, (int)array.size);
     query_bind_text(query, array.data);
+}
+
+void query_bind_integers(Query *query, const int64_t *items, size_t count)
+{
+    bind_binary_array(query, BINARY_BIGINT, items, count);
+}
+
+void query_bind_numbers(Query *query, const double *items, size_t count)
+{
+    bind_binary_array(query, BINARY_FLOAT8, items, count);
 }
 
 static void write_array_item(Buffer *out, const char *item)
@@ -359,6 +359,11 @@ Pairs query_pairs(Query *query)
 const double *query_numbers(Query *query, size_t *count)
 {
     return binary_read_array(query->arena, take_column(query), count);
+}
+
+const double *query_packed_numbers(Query *query, size_t *count)
+{
+    return binary_read_doubles(query->arena, take_column(query), count);
 }
 
 int64_t *query_integers(Query *query, size_t *count)

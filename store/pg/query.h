@@ -39,8 +39,8 @@ void query_bind_integer(Query *query, int64_t value);
 void query_bind_optional_integer(Query *query, int64_t value);
 void query_bind_bool(Query *query, bool value);
 void query_bind_time(Query *query, Timestamp value);
-void query_bind_pairs(Query *query, const Pairs *value); /* as jsonb */
-void query_bind_integers(Query *query, const int64_t *items, size_t count);
+void query_bind_pairs(Query *query, const Pairs *value);                    /* as jsonb */
+void query_bind_integers(Query *query, const int64_t *items, size_t count); /* as bigint[] */
 
 /* A double precision[], in which NaN stays NaN. */
 void query_bind_numbers(Query *query, const double *items, size_t count);
@@ -91,4 +91,5 @@ bool query_bool(Query *query);
 Timestamp query_time(Query *query);
 Pairs query_pairs(Query *query); /* from jsonb cast to text */
 const double *query_numbers(Query *query, size_t *count);
+const double *query_packed_numbers(Query *query, size_t *count); /* from store.packed_run.numbers */
 int64_t *query_integers(Query *query, size_t *count);

@@ -21,8 +21,7 @@ LIMIT $7;
 
 -- name: points_of_series
 SELECT commit, committed_at, value, error, run_id, measured_at, context::text
-FROM (SELECT * FROM bench.history($1, $2) WHERE measured_at >= COALESCE($4::timestamptz, '-infinity')
-      ORDER BY point DESC LIMIT $3) AS newest
+FROM bench.recent($1, $3, $2, $4)
 ORDER BY point;
 
 -- name: count_new_commits

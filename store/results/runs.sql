@@ -56,20 +56,6 @@ FROM by_shape
 WHERE shape_rank <= $3
 ORDER BY distance DESC, measured_at, id;
 
--- name: series_of_runs
--- The series of the runs $1, under all the names that they have had.
-WITH measured AS (
-    SELECT DISTINCT COALESCE(renamed_to, id) AS id
-    FROM store.series
-    WHERE id = ANY (ARRAY(SELECT DISTINCT unnest(series_ids) FROM store.packed_run WHERE run_id = ANY ($1::bigint[])))
-)
-SELECT testbed, array_agg(id)
-FROM store.series
-WHERE id = ANY (ARRAY(SELECT id FROM measured
-                      UNION ALL
-                      SELECT id FROM store.series WHERE renamed_to IS NOT NULL AND renamed_to IN (SELECT id FROM measured)))
-GROUP BY testbed;
-
 -- name: runs_may_lie_beyond
 -- Whether a suite on one of the testbeds $3 has runs on fewer than $4 of these commits ($2, newest first), and on
 -- some other that may come before them. Clocks differ, so the last of them may have a later time than the first.

@@ -113,7 +113,7 @@ static void read_packed(Query *query, void *output)
         const PackedRun *first = find_packed(loader, query_integer(query));
         run->shape = first == run ? arena_copy(query->arena, &shape, 1, sizeof shape) : first->shape;
         size_t count;
-        run->values = query_numbers(query, &count);
+        run->values = query_packed_numbers(query, &count);
     }
     query_drop_rows(query);
 }
@@ -183,7 +183,7 @@ static const int64_t *find_id(const RunShape *shape, int64_t id)
 /* If a run holds a series under its old name and its new one, the new one counts. */
 static bool is_superseded(const RunShape *shape, const StoredSeries *series)
 {
-    return series->current_id != series->id && find_id(shape, series->current_id);
+    return series->series.id != series->id && find_id(shape, series->series.id);
 }
 
 static bool place_series(const RunLoader *loader, RunShape *shape, Error *error)
@@ -238,15 +238,15 @@ static void take_details(Query *row, const ResultPlace *place)
     Result *result = place->result;
     place->run->rows_read++;
     result->value = query_number(row);
-    result->digest = query_string(row);
-    result->error = query_string(row);
+    result->digest = text_copy(row->arena, query_string(row));
+    result->error = text_copy(row->arena, query_string(row));
     result->context = query_pairs(row);
 
     /* A PR's result has a unit of its own if it came before any base run. That can turn out to be wrong. */
     const char *unit = query_string(row);
     const char *better = query_string(row);
     if (unit && !place->series->is_fixed) {
-        result->series.unit = unit;
+        result->series.unit = text_copy(row->arena, unit);
         better_parse(better, &result->series.better);
     } else if (unit && !isnan(result->value) && !text_equal(unit, result->series.unit)) {
         result->value = NAN;
@@ -273,6 +273,7 @@ static void read_results(Query *query, void *output)
         if (loader->is_whole)
             take_samples(query, place.result);
     }
+    query_drop_rows(query);
 }
 
 static void read_samples(Query *query, void *loader)
@@ -398,6 +399,11 @@ bool runs_finish(RunLoader *loader, Runs *runs, Error *error)
         attach_results(loader, packed, run);
     }
     return true;
+}
+
+const StoredSeriesList *runs_series(const RunLoader *loader)
+{
+    return &loader->series;
 }
 
 bool runs_load_whole(const Project *project, const RunIds *ids, Runs *runs, Error *error)

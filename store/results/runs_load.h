@@ -1,4 +1,4 @@
-/* Loads chosen runs with their results, from their packed values (migrations/0011_packed_runs.sql). */
+/* Loads chosen runs with their results, from their packed values (store.packed_run). */
 #pragma once
 
 #include "store/results/runs_read.h"
@@ -15,6 +15,9 @@ RunLoader *runs_ask_whole(const Project *project, Batch *batch, const RunIds *id
  */
 RunLoader *runs_ask_history(const Project *project, Batch *batch, const RunIds *ids, size_t sampled_below,
                             const RunLoader *earlier);
+
+/* The series of whole runs, which the batch fills in. */
+const StoredSeriesList *runs_series(const RunLoader *loader);
 
 /* Once the batch has run, gives the runs in the order asked for. */
 bool runs_finish(RunLoader *loader, Runs *runs, Error *error);

@@ -27,7 +27,7 @@ ORDER BY run.id;
 
 -- name: series_in_runs
 -- Those of the runs $2 that the runs $3 lack.
-SELECT id, current_id, is_fixed, testbed, benchmark, params::text, metric, unit, better
+SELECT id, is_fixed, testbed, benchmark, params::text, metric, unit, better, current_id
 FROM store.named_series
 WHERE project_id = $1
   AND id = ANY (ARRAY(SELECT unnest(series_ids)

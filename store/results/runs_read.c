@@ -1,6 +1,8 @@
 #include "store/results/runs_read.h"
 
-#include <string.h>
+#include <stdlib.h>
+
+#include "store/results/key.h"
 
 static void read_ids(Query *query, void *output)
 {
@@ -33,26 +35,40 @@ bool runs_recent(const Project *project, const Strings *commits, int points, Run
     return batch_run(&batch, error);
 }
 
+/* The rows are the project's former names. */
 static void read_candidate_series(Query *query, void *output)
 {
     CandidateSeries *candidate = output;
-    while (query_next(query)) {
-        strings_add(query->arena, &candidate->testbeds, query_string(query));
-        size_t count;
-        const int64_t *ids = query_integers(query, &count);
-        candidate->series_ids =
-            arena_grow(query->arena, candidate->series_ids, candidate->series_count + count, sizeof *ids);
-        memcpy(candidate->series_ids + candidate->series_count, ids, count * sizeof *ids);
-        candidate->series_count += count;
+    Arena *arena = query->arena;
+    const size_t measured = candidate->measured->count;
+    NameIndex testbeds = {0};
+    int64_t *ids = arena_array(arena, measured + query->row_count, sizeof *ids);
+    for (size_t i = 0; i < measured; i++) {
+        const Series *series = &candidate->measured->items[i].series;
+        ids[i] = series->id;
+        name_index_add(arena, &testbeds, series->testbed);
     }
+    qsort(ids, measured, sizeof *ids, key_compare_ids);
+
+    size_t count = measured;
+    while (query_next(query)) {
+        const int64_t id = query_integer(query);
+        const int64_t current_id = query_integer(query);
+        if (bsearch(&current_id, ids, measured, sizeof *ids, key_compare_ids)) {
+            ids[count++] = id;
+            name_index_add(arena, &testbeds, query_string(query));
+        }
+    }
+    candidate->testbeds = (Strings){testbeds.names, testbeds.count};
+    candidate->series_ids = ids;
+    candidate->series_count = count;
 }
 
 void runs_ask_candidate_series(const Project *project, Batch *batch, const RunIds *runs,
-                               CandidateSeries *candidate)
+                               const StoredSeriesList *measured, CandidateSeries *candidate)
 {
-    *candidate = (CandidateSeries){.runs = *runs};
-    Query query = query_new(project->arena, project->store, "series_of_runs");
-    query_bind_integers(&query, runs->items, runs->count);
+    *candidate = (CandidateSeries){.runs = *runs, .measured = measured};
+    const Query query = project_query(project, "former_names");
     batch_add(batch, &query, read_candidate_series, candidate);
 }
 

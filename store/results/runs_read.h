@@ -3,13 +3,13 @@
  *
  * The gate takes about a hundred commits as Runs, with each result's errors and context (runs_load.h). Change
  * detection takes years of them as a Timeline, which keeps only the values. People look at one series, and
- * get it from bench.history() as the dashboard does (history.h).
+ * get it from bench.recent() as the dashboard does (history.h).
  */
 #pragma once
 
 #include "lib/model/run.h"
 #include "lib/model/timeline.h"
-#include "store/projects/projects.h"
+#include "store/results/series.h"
 
 typedef struct {
     int64_t *items;
@@ -26,13 +26,15 @@ void runs_ask_recent(const Project *project, Batch *batch, const Strings *commit
 /* The runs that are being judged, and what they measure under all the names that it has had. */
 typedef struct {
     RunIds runs;
+    const StoredSeriesList *measured;
     Strings testbeds;
     int64_t *series_ids;
     size_t series_count;
 } CandidateSeries;
 
+/* `measured` is what the batch has already been asked for. */
 void runs_ask_candidate_series(const Project *project, Batch *batch, const RunIds *runs,
-                               CandidateSeries *candidate);
+                               const StoredSeriesList *measured, CandidateSeries *candidate);
 
 /* False in `may` if no older commit could add a run on the candidate's testbeds to runs_recent(). */
 void runs_ask_may_lie_beyond(const Project *project, Batch *batch, const Strings *commits,

@@ -167,17 +167,58 @@ bool series_find_or_add(const Project *project, StoredSeries *items, size_t coun
     return true;
 }
 
+static const char *keep_text(Arena *arena, const char *text, const char *similar)
+{
+    return text_equal(text, similar) ? similar : text_copy(arena, text);
+}
+
+/* Neighbours share most of their words. */
+static Series keep_series(Arena *arena, Series series, const Series *previous)
+{
+    series.testbed = keep_text(arena, series.testbed, previous->testbed);
+    series.benchmark = keep_text(arena, series.benchmark, previous->benchmark);
+    series.metric = keep_text(arena, series.metric, previous->metric);
+    series.unit = keep_text(arena, series.unit, previous->unit);
+    Pair *params = arena_copy(arena, series.params.items, series.params.count, sizeof *params);
+    for (size_t i = 0; i < series.params.count; i++) {
+        const Pair similar = i < previous->params.count ? previous->params.items[i] : (Pair){0};
+        params[i].key = keep_text(arena, params[i].key, similar.key);
+        params[i].value = keep_text(arena, params[i].value, similar.value);
+    }
+    series.params.items = params;
+    return series;
+}
+
+/* The rows and their parsed params would take six times the memory of what is kept. */
 void series_read_list(Query *query, void *output)
 {
     StoredSeriesList *list = output;
     *list = (StoredSeriesList){.items = arena_array(query->arena, query->row_count, sizeof(StoredSeries))};
-    while (query_next(query)) {
+    Query rows = *query;
+    rows.arena = arena_new();
+    Series previous = {0};
+    while (query_next(&rows)) {
         StoredSeries *item = &list->items[list->count++];
-        item->id = query_integer(query);
-        item->current_id = query_integer(query);
-        item->is_fixed = query_bool(query);
-        item->series = series_from_row(query);
+        item->id = query_integer(&rows);
+        item->is_fixed = query_bool(&rows);
+        item->series = keep_series(query->arena, series_from_row(&rows), &previous);
+        item->series.id = query_integer(&rows);
+        previous = item->series;
     }
+    arena_free(rows.arena);
+    query_drop_rows(query);
+}
+
+bool series_write_renames(const Project *project, Buffer *out, Error *error)
+{
+    Query query = project_query(project, "former_names");
+    if (!query_run(&query, error))
+        return false;
+    while (query_next(&query)) {
+        const intmax_t id = query_integer(&query);
+        buffer_format(out, " %jd=%jd", id, (intmax_t)query_integer(&query));
+    }
+    return true;
 }
 
 bool series_load_fixed(const Project *project, StoredSeriesList *list, Error *error)

@@ -5,9 +5,8 @@
 #include "store/projects/projects.h"
 
 typedef struct {
-    int64_t id; /* 0 if it is not stored. First, for key_compare_ids() */
-    Series series;
-    int64_t current_id; /* when it is loaded: another id if it was renamed, and `series` is then that one */
+    int64_t id;    /* 0 if it is not stored. First, for key_compare_ids() */
+    Series series; /* when it is loaded: under its present name, which has another id if it was renamed */
     bool is_fixed;
     bool has_no_value; /* on the way in: a failure or a digest, which says nothing of unit or direction */
 } StoredSeries;
@@ -28,8 +27,11 @@ bool series_find_or_add(const Project *project, StoredSeries *items, size_t coun
 /* All those that base runs have fixed, sorted by id. */
 bool series_load_fixed(const Project *project, StoredSeriesList *list, Error *error);
 
-/* A RowsReader for a StoredSeriesList. The columns are id, current_id, is_fixed, and the six below. */
+/* A RowsReader for a StoredSeriesList. The columns are id, is_fixed, the six below, and current_id. */
 void series_read_list(Query *query, void *output);
+
+/* Lists the project's renames, so that a later one can be noticed. */
+bool series_write_renames(const Project *project, Buffer *out, Error *error);
 
 /* Takes the next six columns: testbed, benchmark, params as text, metric, unit, better. */
 Series series_from_row(Query *query);

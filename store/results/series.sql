@@ -20,7 +20,10 @@ WHERE excluded.is_fixed AND NOT stored.is_side_statistic
        OR (stored.unit = excluded.unit AND (excluded.better <> 'none' OR stored.key = ANY ($10::uuid[]))));
 
 -- name: fixed_series
-SELECT id, current_id, is_fixed, testbed, benchmark, params::text, metric, unit, better
+SELECT id, is_fixed, testbed, benchmark, params::text, metric, unit, better, current_id
 FROM store.named_series
 WHERE project_id = $1 AND is_fixed
 ORDER BY id;
+
+-- name: former_names
+SELECT id, renamed_to, testbed FROM store.series WHERE project_id = $1 AND renamed_to IS NOT NULL ORDER BY id;

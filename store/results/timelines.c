@@ -37,9 +37,9 @@ static const StoredSeries *find_series(const TimelineLoader *loader, int64_t id,
 static SeriesHistory *find_history(const TimelineLoader *loader, int64_t id, size_t *guess, bool *is_renamed)
 {
     const StoredSeries *series = find_series(loader, id, guess);
-    *is_renamed = series && series->current_id != id;
+    *is_renamed = series && series->series.id != id;
     if (*is_renamed)
-        series = find_series(loader, series->current_id, &(size_t){0});
+        series = find_series(loader, series->series.id, &(size_t){0});
     return series ? &loader->histories[series - loader->series.items] : NULL;
 }
 
@@ -75,7 +75,7 @@ static void add_run(const TimelineLoader *loader, size_t run, Query *row)
 {
     size_t count;
     const int64_t *series_ids = query_integers(row, &count);
-    const double *values = query_numbers(row, &count);
+    const double *values = query_packed_numbers(row, &count);
     for (size_t i = 0, guess = 0; i < count; i++) {
         bool is_renamed;
         SeriesHistory *history = find_history(loader, series_ids[i], &guess, &is_renamed);

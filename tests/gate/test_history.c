@@ -197,11 +197,16 @@ static void slow_creep_is_shown_as_drift(void **state)
     assert_float_equal(scene_series(scene, "b0").drift, 0.115, 0.015);
     assert_true(isnan(scene_series(scene, "b1").drift));
 
-    Result pinned = {.series = scene_series(scene, "b0").series, .value = 0.56};
-    scene->facts.reference = &(Run){.results = &pinned, .result_count = 1};
+    scene->facts.candidate.items[0].results[0].series.id = 7;
+    SeriesLevel pinned = {.series_id = 7, .level = 0.56, .points = 20};
+    scene->facts.reference = &(SeriesLevels){&pinned, 1};
     scene->facts.reference_name = "baseline 1";
     assert_float_equal(scene_series(scene, "b0").drift, 1, 0.03);
     assert_noted(scene, "slower than baseline 1");
+
+    /* A baseline of one point may be a fluke. */
+    pinned.points = 1;
+    assert_float_equal(scene_series(scene, "b0").drift, 0.115, 0.015);
 }
 
 static void the_interval_holds_the_true_change_about_as_often_as_it_should(void **state)

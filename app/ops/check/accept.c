@@ -63,9 +63,9 @@ static bool require_findings(const Call *call, const CheckSummary *check, Error 
                              "testbed; --commit names another commit");
 }
 
-static bool op_accept(Call *call, Error *error)
+static bool accept_and_check(const Call *call, const AcceptParameters *parameters, Verdict *verdict,
+                             Error *error)
 {
-    const AcceptParameters *parameters = call->parameters;
     StoredAcceptance acceptance = {.reason = parameters->acceptor.reason};
     CheckSummary check = {0};
     if (!call_acceptor(call, &parameters->acceptor, &acceptance.by, error) ||
@@ -80,10 +80,22 @@ static bool op_accept(Call *call, Error *error)
         .head_commit = check.commit,
         .pr = check.pr,
     };
+    return checks_lock_commit(&call->project, check.commit, error) &&
+           acceptances_add(&call->project, &acceptance, NULL, error) &&
+           check_commit(call, &again, &(PrRequests){.is_of_commit = true}, verdict, error);
+}
+
+bool accept_typed(Call *call, Error *error)
+{
+    const TypedCall *typed = call->parameters;
+    return options_check(call->arena, ACCEPT_PARAMETERS, typed->request, error) &&
+           accept_and_check(call, typed->request, typed->reply, error);
+}
+
+static bool op_accept(Call *call, Error *error)
+{
     Verdict verdict;
-    if (!checks_lock_commit(&call->project, check.commit, error) ||
-        !acceptances_add(&call->project, &acceptance, NULL, error) ||
-        !check_commit(call, &again, &(PrRequests){.is_of_commit = true}, &verdict, error))
+    if (!accept_and_check(call, call->parameters, &verdict, error))
         return false;
     call->response->has_created = true;
     report_json(&call->response->body, &verdict);

@@ -157,10 +157,10 @@ static void ask_reference(const Call *call, Batch *batch, LoadedCheck *check)
     const Baseline *baseline = &check->search.reference;
     if (baseline->id == 0)
         return;
-    Run *levels = arena_alloc(call->arena, sizeof *levels);
+    SeriesLevels *levels = arena_alloc(call->arena, sizeof *levels);
     check->facts.reference = levels;
     check->facts.reference_name = baselines_describe(call->arena, baseline);
-    baselines_ask_levels_as_run(&call->project, batch, baseline, &check->search.series, levels);
+    baselines_ask_levels(&call->project, batch, baseline, &check->search.series, levels);
 }
 
 /* The bases' runs, the levels that drift is measured from, and the acceptances since those runs began. */
@@ -172,22 +172,26 @@ static bool load_past(const Call *call, const RunLoader *candidate, LoadedCheck 
     if (!choose_bases(call, check, choices, error))
         return false;
 
-    Batch batch = project_batch(project);
-    RunLoader *loaders[ARRAY_COUNT(facts->bases)];
     Timestamp start = 0;
     const size_t count = facts->base_count;
-    for (size_t i = 0; i < count; i++) {
-        const BaseChoice *choice = &choices[i];
-        loaders[i] = runs_ask_history(project, &batch, &choice->runs, STATS_FEW_POINTS, candidate);
-        if (choice->runs.count < choice->offered.count)
-            runs_ask_other_testbeds(project, &batch, &choice->offered, &choice->runs,
-                                    &facts->bases[i].other_testbeds);
+    for (const BaseChoice *choice = choices; choice < choices + count; choice++) {
         if (choice->start != 0 && (start == 0 || choice->start < start))
             start = choice->start;
     }
+
+    /* The values come last. While it is still sending, libpq holds all that arrives a second time. */
+    Batch batch = project_batch(project);
     StoredAcceptances acceptances;
     acceptances_ask(call, &batch, facts, start, &acceptances);
     ask_reference(call, &batch, check);
+    RunLoader *loaders[ARRAY_COUNT(facts->bases)];
+    for (size_t i = 0; i < count; i++) {
+        const BaseChoice *choice = &choices[i];
+        if (choice->runs.count < choice->offered.count)
+            runs_ask_other_testbeds(project, &batch, &choice->offered, &choice->runs,
+                                    &facts->bases[i].other_testbeds);
+        loaders[i] = runs_ask_history(project, &batch, &choice->runs, STATS_FEW_POINTS, candidate);
+    }
     if (!batch_run(&batch, error))
         return false;
 
@@ -211,7 +215,8 @@ bool check_facts_load(const Call *call, const CheckRequest *request, const PrReq
 
     Batch batch = project_batch(&call->project);
     RunLoader *candidate = runs_ask_whole(&call->project, &batch, &check->inputs.runs);
-    runs_ask_candidate_series(&call->project, &batch, &check->inputs.runs, &check->search.series);
+    runs_ask_candidate_series(&call->project, &batch, &check->inputs.runs, runs_series(candidate),
+                              &check->search.series);
     if (!history_search_run(call, &batch, &reported, &check->search, error) ||
         !runs_finish(candidate, &facts->candidate, error))
         return false;

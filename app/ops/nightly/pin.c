@@ -36,14 +36,12 @@ static bool find_past_baseline(const Call *call, const PinOptions *options, Base
 {
     const Project *project = &call->project;
     BranchHistory branch;
-    Timeline timeline;
     Baseline known;
     *baseline = (Baseline){.is_of_past = true};
     if (!project_lock(project, error) ||
         !branch_load_at(call, options->branch, options->commit, options->ancestry, &branch, error) ||
         !runs_recent(project, &branch.chain.commits, STATS_MOST_POINTS, &branch.runs, error) ||
-        !timeline_load(project, &branch.runs, &timeline, error) ||
-        !baseline_plan(call, &branch, &timeline, baseline, error) ||
+        !baseline_plan(call, &branch, baseline, error) ||
         !baselines_find_by_key(project, baseline->key, &known, error))
         return false;
     if (known.id != 0) {
@@ -51,7 +49,7 @@ static bool find_past_baseline(const Call *call, const PinOptions *options, Base
         return true;
     }
     SeriesLevels levels;
-    return baseline_make(call, &branch, &timeline, baseline, &levels, error);
+    return baseline_make(call, &branch, baseline, &levels, error);
 }
 
 static bool find_baseline(const Call *call, const PinOptions *options, Baseline *baseline, Error *error)

@@ -55,11 +55,10 @@ static bool renew_baseline(Refresh *refresh, Error *error)
     const Call *call = refresh->call;
     if (!baselines_find_newest(&call->project, refresh->branch.chain.branch, &refresh->previous, error) ||
         !baselines_levels(&call->project, &refresh->previous, &refresh->previous_levels, error) ||
-        !baseline_plan(call, &refresh->branch, &refresh->timeline, &refresh->baseline, error))
+        !baseline_plan(call, &refresh->branch, &refresh->baseline, error))
         return false;
     if (!text_equal(refresh->baseline.key, refresh->previous.key))
-        return baseline_make(call, &refresh->branch, &refresh->timeline, &refresh->baseline, &refresh->levels,
-                             error);
+        return baseline_make(call, &refresh->branch, &refresh->baseline, &refresh->levels, error);
     refresh->baseline = refresh->previous;
     refresh->levels = refresh->previous_levels;
     return true;
@@ -243,9 +242,9 @@ static bool op_refresh(Call *call, Error *error)
         !branch_load(call, refresh.options->branch, MOST_COMMITS, &refresh.branch, error) ||
         !config_parse(call->session.configs, CONFIG_FILE_NAME, refresh.branch.stored.text, &refresh.config,
                       error) ||
+        !renew_baseline(&refresh, error) ||
         !timeline_load(&call->project, &refresh.branch.runs, &refresh.timeline, error) ||
-        !renew_baseline(&refresh, error) || !review_branch(&refresh, error) ||
-        !profiles_explain_alerts(call, error))
+        !review_branch(&refresh, error) || !profiles_explain_alerts(call, error))
         return false;
 
     call->response->has_created = refresh.baseline.id != refresh.previous.id;

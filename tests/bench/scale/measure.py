@@ -105,7 +105,7 @@ def measure_check(bench: Bench) -> Iterator[Row]:
 
 
 def measure_queries(bench: Bench) -> Iterator[Row]:
-    store = bench.queried
+    store = bench.stores[-1]
     name = 'testbed = \'h100\' AND benchmark = \'kernels_7\' AND params = \'{"m": "512", "dtype": "fp8"}\''
     series_id = store.scalar(f"SELECT series_id FROM bench.series WHERE {name}")
     history = "SELECT commit, committed_at, value FROM bench.results WHERE kind = 'base' AND {} ORDER BY committed_at"
@@ -113,8 +113,10 @@ def measure_queries(bench: Bench) -> Iterator[Row]:
         "by series_id": history.format(f"series_id = {series_id}"),
         "by name": history.format(name),
         "by bench.history()": f"SELECT commit, committed_at, value FROM bench.history({series_id})",
+        "by bench.recent(), of 1,000 points": f"SELECT commit, committed_at, value FROM bench.recent({series_id}, 1000)",
     }
     pieces = {title: works.user_query(store, query) for title, query in queries.items()}
+    pieces["by `benchgate history`"] = works.command(store, "history", "h100", "kernels_7", "m=512", "dtype=fp8")
     for title, timing in time_in_turns(pieces, bench.rounds).items():
         yield within(f"one series' history {title}, {store.label}", timing, 0.2)
 

@@ -14,8 +14,9 @@ relay_to = runpy.run_path(str(ROOT / "tests/bench/scale/relay.py"))["relay_to"]
 TIMES = {f"k{number}": 0.001 * (number + 1) for number in range(12)}
 PR = ("--pr", 1, "--commit", "head", "--base-commit", "c30")
 
-PACKED = "SELECT run_id, unnest(series_ids), unnest(numbers)::text FROM store.packed_run ORDER BY 1, 2"
-UNPACKED = """SELECT run_id, series_id, COALESCE(CASE WHEN error IS NULL THEN value END, 'NaN')::text
+PACKED = """SELECT run_id, series_id, substr(numbers, 8 * place::integer - 7, 8)
+            FROM store.packed_run, unnest(series_ids) WITH ORDINALITY AS held (series_id, place) ORDER BY 1, 2"""
+UNPACKED = """SELECT run_id, series_id, float8send(COALESCE(CASE WHEN error IS NULL THEN value END, 'NaN'))
               FROM store.result ORDER BY 1, 2"""
 
 
@@ -112,6 +113,25 @@ def test_an_import_tells_the_planner_its_size(local, empty_database):
     execute(empty_database, "ALTER TABLE store.run SET (autovacuum_enabled = false)")
     cli("ingest", cli.write_history("history.csv", steady_history({"k": 1}, 130)), "--branch", "main")
     assert execute(empty_database, "SELECT reltuples FROM pg_class WHERE oid = 'store.run'::regclass") == [(130,)]
+
+
+def test_the_recent_points_are_the_end_of_the_history_however_rarely_a_series_is_measured(direct, project):
+    """`often` is in every commit, `rarely` in every ninth, and `once` only in the first."""
+    points = {f"c{number}": {"often": 1 + number} for number in range(120)}
+    for number in range(0, 120, 9):
+        points[f"c{number}"]["rarely"] = 1 + number
+    points["c0"]["once"] = 1
+    direct("ingest", direct.write_history("history.csv", points), "--branch", "main")
+
+    for series in direct.rows("SELECT benchmark, series_id FROM series"):
+        name, series_id = series["benchmark"], series["series_id"]
+        expected = [{"commit": commit, "value": values[name]} for commit, values in points.items() if name in values]
+        assert direct.rows(f"SELECT commit, value FROM history({series_id})") == expected
+        for count in (1, 5, 500):
+            assert direct.rows(f"SELECT commit, value FROM recent({series_id}, {count})") == expected[-count:]
+        assert direct.rows(f"SELECT * FROM recent({series_id}, 0)") == []
+        other = direct.with_env(BENCHGATE_PROJECT=f"{project}_other")
+        assert other.rows(f"SELECT * FROM recent({series_id}, 5)") == []
 
 
 def test_series_values_and_run_contexts_agree_with_the_results_and_keep_to_their_project(direct, history, project):

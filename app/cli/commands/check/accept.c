@@ -1,4 +1,3 @@
-#include "app/api/verdict_read.h"
 #include "app/cli/output/verdict_output.h"
 #include "app/cli/upload/job.h"
 #include "app/ops/publish.h"
@@ -52,10 +51,8 @@ static bool command_accept(Invocation *invocation, Error *error)
         return false;
     parameters.comment = posting.server_posts;
 
-    Bytes json;
     Verdict verdict;
-    if (!client_fetch(&invocation->client, &OP_ACCEPT, &parameters, &json, error) ||
-        !verdict_read(arena, json, &verdict, error))
+    if (!client_accept(&invocation->client, &parameters, &verdict, error))
         return false;
     publish_link_page(arena, posting.dashboard, &verdict);
     bool was_shown = verdict_output(invocation, &options->report, &verdict, error);
