@@ -89,7 +89,7 @@ typedef struct {
 } FoundHistory;
 
 typedef struct {
-    double value;
+    const double *value;
     bool is_disturbed;
     unsigned runner;
     const Result *result;
@@ -153,7 +153,7 @@ static size_t drop_lone_zero(const SeriesState *state, BasePoint *points, size_t
     size_t zeros = 0;
     size_t place = 0;
     for (size_t i = 0; i < count; i++) {
-        if (points[i].value <= 0) {
+        if (*points[i].value <= 0) {
             zeros++;
             place = i;
         }
@@ -207,7 +207,7 @@ static BasePoint point_at(const FoundHistory *history, PointPlace place)
 {
     const Run *run = &history->runs->items[place.run];
     BasePoint point = {
-        .value = run_value(run, place.result),
+        .value = run_value_address(run, place.result),
         .is_disturbed = history->is_disturbed[place.run],
         .runner = history->runners[place.run],
         .result = &run->results[place.result],
@@ -235,22 +235,34 @@ static const void *share_or_copy(Arena *arena, const void *items, const void *si
     return similar && memcmp(items, similar, size) == 0 ? similar : arena_copy(arena, items, size, 1);
 }
 
+/* Those of a stored history mostly lie side by side already. */
+static const double *list_values(Arena *arena, const BasePoint *points, size_t count)
+{
+    size_t adjacent = 1;
+    while (adjacent < count && points[adjacent].value == points[adjacent - 1].value + 1)
+        adjacent++;
+    if (adjacent == count && count > 1)
+        return points[0].value;
+    double *values = arena_array(arena, count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = *points[i].value;
+    return values;
+}
+
 /* `before` is the state before it, or NULL. */
 static void keep_points(Arena *arena, SeriesState *state, const SeriesState *before, const BasePoint *points,
                         size_t count)
 {
-    double *values = arena_array(arena, count, sizeof *values);
     size_t runs[STATS_MOST_POINTS];
     unsigned runners[STATS_MOST_POINTS];
     for (size_t i = 0; i < count; i++) {
-        values[i] = points[i].value;
         runs[i] = points[i].run;
         runners[i] = points[i].runner;
     }
     const BasePoints similar = before && before->history_count == count ? before->history : (BasePoints){0};
     state->history_count = count;
     state->history = (BasePoints){
-        .values = values,
+        .values = list_values(arena, points, count),
         .runs = share_or_copy(arena, runs, similar.runs, count * sizeof *runs),
         .runners = share_or_copy(arena, runners, similar.runners, count * sizeof *runners),
         .newest = points[count - 1].result,

@@ -18,11 +18,11 @@ static void write_series(JsonWriter *json, const SeriesVerdict *series)
     json_write_number(json, "baseline", series->baseline);
     json_write_number(json, "value", series->value);
     json_write_number(json, "change", series->change);
-    json_write_number(json, "low", series->low);
-    json_write_number(json, "high", series->high);
+    json_write_estimate(json, "low", series->low);
+    json_write_estimate(json, "high", series->high);
     json_write_number(json, "drift", series->drift);
-    json_write_number(json, "detectable", series->detectable);
-    json_write_number(json, "noise", series->noise);
+    json_write_estimate(json, "detectable", series->detectable);
+    json_write_estimate(json, "noise", series->noise);
     json_write_count(json, "points", series->points);
     json_write_integer(json, "runs", series->runs);
     json_write_integer(json, "pairs", series->pairs);

@@ -24,6 +24,8 @@ enum {
     CONNECTION_MEMORY_BYTES = 64 * 1024, /* bounds a request's URL and headers */
     MALLOC_ARENAS = 4,
     MAPPED_BLOCK_BYTES = 1024 * 1024,
+    KEPT_FREE_BYTES =
+        4 * 1024 * 1024, /* in each of those, so that a usual check asks the kernel for little */
 };
 
 static void track_connection(void *closure, struct MHD_Connection *connection, void **context,
@@ -87,6 +89,7 @@ static void prepare_process(void)
     /* By default glibc keeps what each thread has freed, up to the largest upload ever seen. */
     mallopt(M_ARENA_MAX, MALLOC_ARENAS);
     mallopt(M_MMAP_THRESHOLD, MAPPED_BLOCK_BYTES);
+    mallopt(M_TOP_PAD, KEPT_FREE_BYTES);
 }
 
 /* A database that is away may come back, and clients retry. One at the wrong version will not recover by

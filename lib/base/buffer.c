@@ -10,7 +10,7 @@ enum {
 
 Buffer buffer_new(Arena *arena)
 {
-    return (Buffer){.arena = arena, .data = arena_alloc(arena, INITIAL_BYTES)};
+    return (Buffer){.arena = arena, .data = arena_alloc(arena, INITIAL_BYTES), .capacity = INITIAL_BYTES};
 }
 
 Bytes buffer_bytes(const Buffer *buffer)
@@ -20,7 +20,12 @@ Bytes buffer_bytes(const Buffer *buffer)
 
 char *buffer_extend(Buffer *buffer, size_t size)
 {
-    buffer->data = arena_grow(buffer->arena, buffer->data, buffer->size + size + 1, 1);
+    const size_t needed = buffer->size + size + 1;
+    if (needed > buffer->capacity) {
+        const size_t capacity = needed > 2 * buffer->capacity ? needed : 2 * buffer->capacity;
+        buffer->data = arena_grow(buffer->arena, buffer->data, capacity, 1);
+        buffer->capacity = capacity;
+    }
     char *added = buffer->data + buffer->size;
     buffer->size += size;
     buffer->data[buffer->size] = '\0';

@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     char *data;
     size_t size; /* without the NUL */
+    size_t capacity;
 } Buffer;
 
 Buffer buffer_new(Arena *arena);

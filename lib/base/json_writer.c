@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "lib/base/number.h"
@@ -162,6 +163,13 @@ void json_write_number(JsonWriter *json, const char *key, double value)
 {
     char text[NUMBER_TEXT_BYTES];
     json_write_raw(json, key, isfinite(value) ? number_format(value, text) : "null");
+}
+
+void json_write_estimate(JsonWriter *json, const char *key, double value)
+{
+    char text[NUMBER_TEXT_BYTES];
+    snprintf(text, sizeof text, "%.17g", value);
+    json_write_raw(json, key, isfinite(value) ? text : "null");
 }
 
 void json_write_integer(JsonWriter *json, const char *key, int64_t value)

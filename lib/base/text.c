@@ -108,10 +108,13 @@ char *text_lower(Arena *arena, const char *text)
 
 char *text_vformat(Arena *arena, const char *format, va_list arguments)
 {
+    char brief[128]; /* most texts fit, and then need no second pass */
     va_list measuring;
     va_copy(measuring, arguments);
-    int length = vsnprintf(NULL, 0, format, measuring);
+    int length = vsnprintf(brief, sizeof brief, format, measuring);
     va_end(measuring);
+    if (length >= 0 && (size_t)length < sizeof brief)
+        return text_slice(arena, brief, (size_t)length);
 
     size_t size = length > 0 ? (size_t)length + 1 : 1;
     char *text = arena_chars(arena, size);

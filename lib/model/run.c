@@ -64,7 +64,7 @@ void run_own_results(Arena *arena, Run *run)
         return;
     run->results = arena_copy(arena, run->results, run->result_count, sizeof *run->results);
     for (size_t i = 0; i < run->result_count; i++)
-        run->results[i].value = run->values[i];
+        run->results[i].value = run_value(run, i);
     run->values = NULL;
 }
 

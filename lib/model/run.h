@@ -52,10 +52,12 @@ typedef struct {
 
     /*
      * Set only in the runs of a stored history, which would otherwise take fifteen times the memory.
-     * `results` is then shared with other runs and has only the series, and the values are here. See
+     * `results` is then shared with other runs and has only the series, and the values are here,
+     * `value_stride` apart. The other runs' values lie between, so that a series' history needs no copy. See
      * run_value().
      */
     const double *values;
+    size_t value_stride;
 } Run;
 
 typedef struct {
@@ -114,9 +116,14 @@ Result *run_add_result(Arena *arena, Run *run, const Result *result);
 Run *runs_add(Arena *arena, Runs *runs, const Run *run);
 
 /* The value of a result, in a run of either form. */
+static inline const double *run_value_address(const Run *run, size_t number)
+{
+    return run->values ? &run->values[number * run->value_stride] : &run->results[number].value;
+}
+
 static inline double run_value(const Run *run, size_t number)
 {
-    return run->values ? run->values[number] : run->results[number].value;
+    return *run_value_address(run, number);
 }
 
 /* If the run shares its results, gives it its own, with their values. */

@@ -1,6 +1,7 @@
 #include "store/pg/binary.h"
 
 #include <endian.h>
+#include <sodium.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -23,30 +24,48 @@ size_t binary_array_size(size_t count)
     return sizeof(ArrayHeader) + count * sizeof(ArrayItem);
 }
 
-void binary_write_array(Buffer *out, BinaryType type, const void *items, size_t count)
+static void write_header(Buffer *out, uint32_t type, size_t count)
 {
     const ArrayHeader header = {htobe32(1), 0, htobe32(type), htobe32((uint32_t)count), htobe32(1)};
-    char *array = buffer_extend(out, binary_array_size(count));
-    memcpy(array, &header, sizeof header);
+    buffer_add_bytes(out, &header, sizeof header);
+}
+
+void binary_write_array(Buffer *out, BinaryType type, const void *items, size_t count)
+{
+    write_header(out, type, count);
+    char *array = buffer_extend(out, count * sizeof(ArrayItem));
     for (size_t i = 0; i < count; i++) {
         uint64_t bits;
         memcpy(&bits, (const char *)items + i * sizeof bits, sizeof bits);
         const ArrayItem item = {htobe32(sizeof bits), htobe64(bits)};
-        memcpy(array + binary_array_size(i), &item, sizeof item);
+        memcpy(array + i * sizeof item, &item, sizeof item);
     }
 }
 
-double *binary_read_doubles(Arena *arena, Bytes bytes, size_t *count)
+void binary_write_keys(Buffer *out, const Strings *keys)
 {
-    *count = bytes.size / sizeof(double);
-    double *items = arena_array(arena, *count, sizeof *items);
-    for (size_t i = 0; i < *count; i++) {
-        uint64_t bits;
-        memcpy(&bits, bytes.data + i * sizeof bits, sizeof bits);
-        bits = be64toh(bits);
-        memcpy(&items[i], &bits, sizeof bits);
+    enum {
+        UUID_TYPE = 2950,
+        UUID_BYTES = 16,
+    };
+    write_header(out, UUID_TYPE, keys->count);
+    for (size_t i = 0; i < keys->count; i++) {
+        const uint32_t length = htobe32(UUID_BYTES);
+        buffer_add_bytes(out, &length, sizeof length);
+        sodium_hex2bin((unsigned char *)buffer_extend(out, UUID_BYTES), UUID_BYTES, keys->items[i],
+                       strlen(keys->items[i]), NULL, NULL, NULL);
     }
-    return items;
+}
+
+void binary_read_doubles(Bytes bytes, double *items, size_t count, size_t stride)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = UINT64_MAX;
+        if (i < bytes.size / sizeof bits)
+            memcpy(&bits, bytes.data + i * sizeof bits, sizeof bits);
+        bits = be64toh(bits);
+        memcpy(&items[i * stride], &bits, sizeof bits);
+    }
 }
 
 void *binary_read_array(Arena *arena, Bytes array, size_t *count)

@@ -96,25 +96,34 @@ void query_bind_pairs(Query *query, const Pairs *value)
     query_bind_text(query, query_pairs_text(query->arena, value));
 }
 
-/* In binary, since printing and parsing numbers is slow. */
-static void bind_binary_array(Query *query, BinaryType type, const void *items, size_t count)
+/* Long arrays travel in binary, since printing and parsing their items is slow. */
+static void bind_binary(Query *query, const Buffer *value)
 {
-    Buffer array = buffer_new(query->arena);
-    binary_write_array(&array, type, items, count);
     while (query->binary_count < query->parameters.count)
         ARRAY_APPEND(query->arena, query->binary_sizes, query->binary_count, 0);
-    ARRAY_APPEND(query->arena, query->binary_sizes, query->binary_count, (int)array.size);
-    query_bind_text(query, array.data);
+    ARRAY_APPEND(query->arena, query->binary_sizes, query->binary_count, (int)value->size);
+    query_bind_text(query, value->data);
 }
 
 void query_bind_integers(Query *query, const int64_t *items, size_t count)
 {
-    bind_binary_array(query, BINARY_BIGINT, items, count);
+    Buffer array = buffer_new(query->arena);
+    binary_write_array(&array, BINARY_BIGINT, items, count);
+    bind_binary(query, &array);
 }
 
 void query_bind_numbers(Query *query, const double *items, size_t count)
 {
-    bind_binary_array(query, BINARY_FLOAT8, items, count);
+    Buffer array = buffer_new(query->arena);
+    binary_write_array(&array, BINARY_FLOAT8, items, count);
+    bind_binary(query, &array);
+}
+
+void query_bind_keys(Query *query, const Strings *keys)
+{
+    Buffer array = buffer_new(query->arena);
+    binary_write_keys(&array, keys);
+    bind_binary(query, &array);
 }
 
 static void write_array_item(Buffer *out, const char *item)
@@ -361,9 +370,9 @@ const double *query_numbers(Query *query, size_t *count)
     return binary_read_array(query->arena, take_column(query), count);
 }
 
-const double *query_packed_numbers(Query *query, size_t *count)
+void query_packed_numbers(Query *query, double *items, size_t count, size_t stride)
 {
-    return binary_read_doubles(query->arena, take_column(query), count);
+    binary_read_doubles(take_column(query), items, count, stride);
 }
 
 int64_t *query_integers(Query *query, size_t *count)

@@ -45,6 +45,9 @@ void query_bind_integers(Query *query, const int64_t *items, size_t count); /* a
 /* A double precision[], in which NaN stays NaN. */
 void query_bind_numbers(Query *query, const double *items, size_t count);
 
+/* A uuid[], from what store/results/key.h gives. */
+void query_bind_keys(Query *query, const Strings *keys);
+
 /* An array of any type, from its items' text. */
 void query_bind_array(Query *query, const Strings *items);
 
@@ -91,5 +94,7 @@ bool query_bool(Query *query);
 Timestamp query_time(Query *query);
 Pairs query_pairs(Query *query); /* from jsonb cast to text */
 const double *query_numbers(Query *query, size_t *count);
-const double *query_packed_numbers(Query *query, size_t *count); /* from store.packed_run.numbers */
 int64_t *query_integers(Query *query, size_t *count);
+
+/* From store.packed_run.numbers, into `count` items that lie `stride` apart. */
+void query_packed_numbers(Query *query, double *items, size_t count, size_t stride);

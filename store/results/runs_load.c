@@ -11,6 +11,8 @@
 typedef struct {
     const int64_t *ids; /* ascending */
     size_t count;
+    size_t run_count;
+    double *values;  /* one series after another, with a value for each of the runs */
     size_t *places;  /* of each, among the loader's series */
     Result *shared;  /* one for each, without a value; NULL until a run needs them */
     bool has_double; /* it holds a series under its old name and its new one */
@@ -19,7 +21,7 @@ typedef struct {
 typedef struct {
     int64_t id; /* first, for key_compare_ids() */
     RunShape *shape;
-    const double *values;
+    double *values; /* its first, among those of its shape */
     size_t detail_count;
     Result *results;  /* its own, or NULL while those of its shape will do */
     size_t rows_read; /* from store.result */
@@ -111,9 +113,11 @@ static void read_packed(Query *query, void *output)
         RunShape shape = {0};
         shape.ids = query_integers(query, &shape.count);
         const PackedRun *first = find_packed(loader, query_integer(query));
+        shape.run_count = (size_t)query_integer(query);
+        shape.values = arena_array(query->arena, shape.count * shape.run_count, sizeof(double));
         run->shape = first == run ? arena_copy(query->arena, &shape, 1, sizeof shape) : first->shape;
-        size_t count;
-        run->values = query_packed_numbers(query, &count);
+        run->values = run->shape->values + query_integer(query);
+        query_packed_numbers(query, run->values, run->shape->count, run->shape->run_count);
     }
     query_drop_rows(query);
 }
@@ -208,7 +212,7 @@ static Result *make_results(const RunLoader *loader, const RunShape *shape, cons
     Result *results = arena_array(loader->project->arena, shape->count, sizeof *results);
     for (size_t i = 0; i < shape->count; i++) {
         results[i].series = loader->series.items[shape->places[i]].series;
-        results[i].value = values ? values[i] : NAN;
+        results[i].value = values ? values[i * shape->run_count] : NAN;
     }
     return results;
 }
@@ -299,20 +303,25 @@ static void ask_details(RunLoader *loader, Batch *batch)
         batch_add(batch, &query, read_results, loader);
 }
 
+static bool has_value(const PackedRun *run, size_t number)
+{
+    return !isnan(run->values[number * run->shape->run_count]);
+}
+
 static void ask_samples(RunLoader *loader, Batch *batch)
 {
     const PackedRun *end = loader->packed + loader->packed_count;
     size_t *value_counts = arena_array(batch->arena, loader->series.count, sizeof *value_counts);
     for (const PackedRun *run = loader->packed; run < end; run++) {
         for (size_t i = 0; i < run->shape->count; i++)
-            value_counts[run->shape->places[i]] += !isnan(run->values[i]);
+            value_counts[run->shape->places[i]] += has_value(run, i);
     }
 
     RunIds runs = {0};
     for (const PackedRun *run = loader->packed; run < end; run++) {
         bool holds_one = false;
         for (size_t i = 0; i < run->shape->count && !holds_one; i++)
-            holds_one = !isnan(run->values[i]) && value_counts[run->shape->places[i]] < loader->sampled_below;
+            holds_one = has_value(run, i) && value_counts[run->shape->places[i]] < loader->sampled_below;
         if (holds_one)
             ARRAY_APPEND(batch->arena, runs.items, runs.count, run->id);
     }
@@ -364,6 +373,7 @@ static void attach_results(const RunLoader *loader, const PackedRun *packed, Run
         shape->shared = shape->shared ? shape->shared : make_results(loader, shape, NULL);
         run->results = shape->shared;
         run->values = packed->values;
+        run->value_stride = shape->run_count;
         run->result_count = shape->count;
         return;
     }

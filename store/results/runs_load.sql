@@ -15,12 +15,16 @@ WHERE project_id = $1 AND head_commit = $2 AND (kind = 'base') = $3 AND kind <> 
 ORDER BY id;
 
 -- name: packed_runs
--- Runs of one shape hold the same series, so only the first of each comes with them.
-SELECT run.id, packed.detail_count,
-       CASE WHEN run.id = run.first_of_shape THEN packed.series_ids END, run.first_of_shape, packed.numbers
-FROM (SELECT id, min(id) OVER (PARTITION BY shape_key) AS first_of_shape
-      FROM store.run
-      WHERE project_id = $1 AND id = ANY ($2::bigint[])) AS run
+-- Runs of one shape hold the same series, so only the first of each comes with them. `place` is among those runs.
+SELECT run.id, packed.detail_count, CASE WHEN run.id = run.first_of_shape THEN packed.series_ids END, run.first_of_shape,
+       run.runs_of_shape, run.place, packed.numbers
+FROM (SELECT id, min(id) OVER shape AS first_of_shape, count(*) OVER shape AS runs_of_shape,
+             row_number() OVER (shape ORDER BY wanted.position) - 1 AS place
+      FROM unnest($2::bigint[]) WITH ORDINALITY AS wanted (id, position)
+      JOIN store.run USING (id)
+      WHERE project_id = $1
+      WINDOW shape AS (PARTITION BY shape_key)
+      ORDER BY id) AS run
 JOIN store.packed_run AS packed ON packed.run_id = run.id
 WHERE packed.run_id = ANY ($2::bigint[])
 ORDER BY run.id;

@@ -26,7 +26,7 @@ static Strings keys_of(Arena *arena, const StoredSeries *items, size_t count)
 static bool find_by_keys(const Project *project, const Strings *keys, StoredSeries *items, Error *error)
 {
     Query query = project_query(project, "find_series");
-    query_bind_array(&query, keys);
+    query_bind_keys(&query, keys);
     if (!query_run(&query, error))
         return false;
     while (query_next(&query)) {

@@ -75,7 +75,8 @@ static void add_run(const TimelineLoader *loader, size_t run, Query *row)
 {
     size_t count;
     const int64_t *series_ids = query_integers(row, &count);
-    const double *values = query_packed_numbers(row, &count);
+    double *values = arena_array(row->arena, count, sizeof *values);
+    query_packed_numbers(row, values, count, 1);
     for (size_t i = 0, guess = 0; i < count; i++) {
         bool is_renamed;
         SeriesHistory *history = find_history(loader, series_ids[i], &guess, &is_renamed);

@@ -40,7 +40,7 @@ RUN_COLUMNS = """project_id, kind, key, content_key, shape_key, commit, head_com
 REPEAT_CHECK = """
 CREATE TEMPORARY TABLE model AS SELECT * FROM store.check;
 CREATE TEMPORARY TABLE model_result AS SELECT * FROM store.check_result;
-TRUNCATE store.check RESTART IDENTITY CASCADE;
+TRUNCATE store.check, store.check_result RESTART IDENTITY CASCADE;
 INSERT INTO store.check OVERRIDING SYSTEM VALUE
 SELECT repeated.*
 FROM (SELECT pr AS id, pr, head_commit, base_commit, array_agg(id) AS run_ids, max(measured_at) AS checked_at
