@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(benchgate VERSION 0.1.0 LANGUAGES C)
+project(benchgate VERSION 0.2.0 LANGUAGES C)
 
 option(BENCHGATE_COLLECTOR_ONLY "Build only benchgate-collect, which needs no libraries" OFF)
 option(BENCHGATE_CUDA "Build the CUDA kernels when nvcc is found" ON)

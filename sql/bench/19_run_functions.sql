@@ -4,7 +4,7 @@
 CREATE OR REPLACE FUNCTION bench.series_values(project text, run_ids bigint[], ends integer DEFAULT NULL)
 RETURNS TABLE (series_id bigint, numbers double precision[])
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET work_mem = '64MB'
-SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
+SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
     own_project integer := (SELECT id FROM store.visible_project WHERE name = series_values.project);
@@ -26,16 +26,18 @@ BEGIN
           WINDOW alike AS (PARTITION BY shape_key, is_full ORDER BY place)) AS counted
     WHERE NOT is_full OR number <= ends OR number > total - ends;
 
-    -- Grouping by hash, which enable_sort sees to, keeps the rows' order. Ordering each group would take twice as long.
+    -- A row for each run is far cheaper to hold than one for each value.
     RETURN QUERY
     WITH found AS MATERIALIZED (
-        SELECT run_id, series_id, value FROM store.result WHERE run_id = ANY (needed) AND value IS NOT NULL AND error IS NULL
+        SELECT run_id, array_agg(series_id) AS series_ids, array_agg(value) AS measured
+        FROM store.result
+        WHERE run_id = ANY (needed) AND value IS NOT NULL AND error IS NULL
+        GROUP BY run_id
     )
-    SELECT COALESCE((renames -> series_id::text)::bigint, series_id), array_agg(value)
-    FROM (SELECT series_id, value
+    SELECT COALESCE((renames -> series_id::text)::bigint, series_id), array_agg(value ORDER BY place)
+    FROM (SELECT place, unnest(series_ids) AS series_id, unnest(measured) AS value
           FROM unnest(needed) WITH ORDINALITY AS listed (run_id, place)
-          JOIN found USING (run_id)
-          ORDER BY place) AS ordered
+          JOIN found USING (run_id)) AS points
     GROUP BY 1;
 END
 $$;

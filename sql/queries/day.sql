@@ -8,7 +8,8 @@ period AS MATERIALIZED (
     SELECT run_id, sign(measured_at::date - (SELECT bench.day(:'date'))) AS side
     FROM bench.runs
     WHERE project = :'project' AND kind = 'base' AND branch = (TABLE chosen)
-      AND measured_at >= (bench.day(:'date') - 7)::timestamptz AND measured_at < (bench.day(:'date') + 4)::timestamptz
+      AND measured_at >= (SELECT (bench.day(:'date') - 7)::timestamptz)
+      AND measured_at < (SELECT (bench.day(:'date') + 4)::timestamptz)
 ),
 earlier AS MATERIALIZED (
     SELECT series_id, bench.median(numbers) AS level

@@ -20,8 +20,8 @@ MadeUpSuite *suite_new(Arena *arena, const SuiteKind *kind, uint64_t seed)
     for (size_t i = 0; i < SUITE_SERIES; i++) {
         MadeUpSeries *own = &suite->series[i];
         const char *name = text_format(arena, "b%zu", i);
-        const Series time = {DEFAULT_TESTBED, name, {0}, "time", "s", BETTER_LOWER};
-        const Series rate = {DEFAULT_TESTBED, name, {0}, "throughput", "op/s", BETTER_HIGHER};
+        const Series time = {DEFAULT_TESTBED, name, {0}, "time", "s", BETTER_LOWER, 0};
+        const Series rate = {DEFAULT_TESTBED, name, {0}, "throughput", "op/s", BETTER_HIGHER, 0};
         own->series = i % 4 == 0 ? rate : time;
         own->level = 3 * random_bell(random);
         own->noise = kind->noise * between(random, 1.0 / 3, 3);

@@ -6,7 +6,7 @@
 #include "tests/unit.h"
 
 static const Pair FP8[] = {{"dtype", "fp8"}};
-static const Series GEMM = {"h100", "gemm[a]", {FP8, 1}, "time", "s", BETTER_LOWER};
+static const Series GEMM = {"h100", "gemm[a]", {FP8, 1}, "time", "s", BETTER_LOWER, 0};
 
 static bool try_read(Arena *arena, const char *text, Policy *policy, Error *error)
 {

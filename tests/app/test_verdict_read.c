@@ -6,7 +6,7 @@
 #include "tests/unit.h"
 
 static const Pair PARAMS[] = {{"m", "4096"}};
-static const Series GEMM = {"h100", "ge\"mm\n", {PARAMS, 1}, "time", "s", BETTER_LOWER};
+static const Series GEMM = {"h100", "ge\"mm\n", {PARAMS, 1}, "time", "s", BETTER_LOWER, 0};
 
 static void a_verdict_reads_back_whole(void **state)
 {

@@ -26,7 +26,7 @@ static Runs make_runs(Arena *arena, size_t series, size_t count, RunKind kind)
         const double machine = 1 + 0.1 * drand48();
         for (size_t i = 0; i < series; i++) {
             const Result result = {
-                .series = {"h100", text_format(arena, "kernel/%zu", i), {0}, "time", "s", BETTER_LOWER},
+                .series = {"h100", text_format(arena, "kernel/%zu", i), {0}, "time", "s", BETTER_LOWER, 0},
                 .value = machine * (1 + 0.02 * drand48()),
             };
             run_add_result(arena, &run, &result);

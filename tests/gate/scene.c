@@ -34,7 +34,8 @@ static Run measure(Scene *scene, RunKind kind)
     const double machine = scene->machine_noise * random_bell(&scene->random);
     for (size_t i = 0; i < scene->series; i++) {
         run.results[i] = (Result){
-            .series = {DEFAULT_TESTBED, text_format(scene->arena, "b%zu", i), {0}, "time", "s", BETTER_LOWER},
+            .series =
+                {DEFAULT_TESTBED, text_format(scene->arena, "b%zu", i), {0}, "time", "s", BETTER_LOWER, 0},
             .value = exp(machine + scene->noise * random_bell(&scene->random)),
         };
     }

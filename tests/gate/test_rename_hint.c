@@ -152,8 +152,8 @@ static void test_names_that_cannot_be_shown_safely_get_no_hint(void **state)
 
 static Series numbered(Arena *arena, const char *benchmark, size_t number)
 {
-    Series series = {"t",         text_format(arena, "%s/%zu", benchmark, number / 10), {0}, "time", "s",
-                     BETTER_LOWER};
+    Series series = {
+        "t", text_format(arena, "%s/%zu", benchmark, number / 10), {0}, "time", "s", BETTER_LOWER, 0};
     pairs_set(arena, &series.params, "m", text_format(arena, "%zu", number % 10));
     return series;
 }

@@ -28,7 +28,7 @@ static void any_double_reads_back_bit_for_bit(void **state)
         samples[i] = i < 5 ? samples[i] : random_finite(&seed);
         steps[i] = (int64_t)i * 1000000007;
     }
-    Result curve = {{"t", "b", {0}, "time_ms", "s", BETTER_NONE},
+    Result curve = {{"t", "b", {0}, "time_ms", "s", BETTER_NONE, 0},
                     12345678901234568.0,
                     samples,
                     COUNT,

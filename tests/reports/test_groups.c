@@ -15,8 +15,8 @@ static GroupMembers sweep(Arena *arena)
     GroupMembers members = {0};
     for (size_t i = 0; i < (size_t)4 * 3 * 5 * 3; i++) {
         const Pair params[] = {{"dtype", DTYPES[i / 4 % 3]}, {"m", SIZES[i / 12 % 5]}};
-        const Series series = {TESTBEDS[i % 4], "gemm", pairs_from(arena, params, 2),
-                               METRICS[i / 60], "s",    BETTER_LOWER};
+        const Series series = {TESTBEDS[i % 4], "gemm", pairs_from(arena, params, 2), METRICS[i / 60], "s",
+                               BETTER_LOWER,    0};
         ARRAY_APPEND(arena, members.items, members.count,
                      (GroupMember){arena_copy(arena, &series, 1, sizeof series), false, NAN});
     }

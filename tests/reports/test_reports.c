@@ -27,7 +27,7 @@ static Verdict failing_verdict(Arena *arena, size_t regressed, size_t unchanged)
     for (size_t i = 0; i < verdict.series_count; i++) {
         const bool is_bad = i < regressed;
         verdict.series[i] = (SeriesVerdict){
-            .series = {"h100", text_format(arena, "gemm%zu", i), {0}, "time", "s", BETTER_LOWER},
+            .series = {"h100", text_format(arena, "gemm%zu", i), {0}, "time", "s", BETTER_LOWER, 0},
             .status = is_bad ? STATUS_REGRESSED : STATUS_UNCHANGED,
             .baseline = 181e-6,
             .value = is_bad ? 203e-6 : 181e-6,
