@@ -5,7 +5,6 @@
 
 typedef struct {
     Series series;
-    int64_t series_id; /* in the store, or 0 */
     double *values;    /* finite, oldest first */
     uint32_t *runs;    /* for each value, its run's place in the timeline */
     size_t count;

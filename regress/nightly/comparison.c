@@ -108,8 +108,8 @@ ComparedSeriesList comparison_of_timelines(Arena *arena, const Timeline *from, c
     ComparedSeriesList list = {
         .items = arena_array(arena, from->series_count + to->series_count, sizeof(ComparedSeries))};
     for (size_t i = 0, j = 0; i < from->series_count || j < to->series_count;) {
-        const int64_t earlier_id = i < from->series_count ? from->histories[i].series_id : INT64_MAX;
-        const int64_t later_id = j < to->series_count ? to->histories[j].series_id : INT64_MAX;
+        const int64_t earlier_id = i < from->series_count ? from->histories[i].series.id : INT64_MAX;
+        const int64_t later_id = j < to->series_count ? to->histories[j].series.id : INT64_MAX;
         const SeriesHistory *earlier = earlier_id <= later_id ? &from->histories[i++] : NULL;
         const SeriesHistory *later = later_id <= earlier_id ? &to->histories[j++] : NULL;
         earlier = earlier && !has_ended(from, earlier) ? earlier : NULL;

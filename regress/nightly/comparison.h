@@ -5,6 +5,6 @@
 #include "lib/model/policy.h"
 #include "lib/model/timeline.h"
 
-/* The histories are sorted by series_id. Ignored series are left out, as are those that had ended in both. */
+/* The histories are sorted by id. Ignored series are left out, as are those that had ended in both. */
 ComparedSeriesList comparison_of_timelines(Arena *arena, const Timeline *from, const Timeline *to,
                                            const Policy *policy);

@@ -115,7 +115,7 @@ void alerts_from_drift(ReviewState *review)
     size_t number = review->alerts->count;
     for (size_t i = 0; i < timeline->series_count; i++) {
         const SeriesHistory *history = &timeline->histories[i];
-        const SeriesLevel *stored = levels_find(&input->reference, history->series_id);
+        const SeriesLevel *stored = levels_find(&input->reference, history->series.id);
         if (!stored)
             continue;
         const SeriesLevel reference = steady_reference(review, history, *stored);
@@ -137,7 +137,7 @@ void alerts_from_drift(ReviewState *review)
             notes_add(review->arena, &alert.notes, "measured against %s", input->reference_name);
             alerts_add(review->arena, review->alerts, &alert);
         }
-        const AlertSeries series = {.series_id = history->series_id,
+        const AlertSeries series = {.series_id = history->series.id,
                                     .before = expected,
                                     .after = review_current_level(review, history),
                                     .noise = review_noise(history)};

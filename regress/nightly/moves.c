@@ -93,7 +93,7 @@ static void find_in_series(const ReviewState *review, const SeriesHistory *histo
         with_newest(review->arena, history->values, history->count, *review_steps(review, history));
     for (const Step *step = steps.items; step < steps.items + steps.count; step++) {
         const Origin *after = &timeline_run(review->input->timeline, history, step->index)->origin;
-        if (step->index + OLDEST_NEWS < seen || review_is_past(review, history->series_id, after) ||
+        if (step->index + OLDEST_NEWS < seen || review_is_past(review, history->series.id, after) ||
             review_is_ignored(review, &history->series) || !review_is_large(review, history, step))
             continue;
         const bool is_worse = review_is_worse(review, history, step->before, step->after);

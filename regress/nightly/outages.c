@@ -220,7 +220,7 @@ static SeriesReports *list_reports(const ReviewState *review, size_t *count)
     for (; *count < timeline->series_count; (*count)++) {
         const SeriesHistory *history = &timeline->histories[*count];
         list[*count] = (SeriesReports){
-            history->series_id, &history->series, history, count_possible_values(history), {0}};
+            history->series.id, &history->series, history, count_possible_values(history), {0}};
     }
     for (size_t first = 0, end = 0; first < failures->count; first = end) {
         FailedResult *failure = &failures->items[first];

@@ -149,7 +149,7 @@ static SeriesWatches watch_new_series(const ReviewState *review)
     const FailedResults *failures = &review->input->failures;
     SeriesWatches added = {0};
     for (size_t i = 0; i < timeline->series_count; i++)
-        watch(review, timeline->histories[i].series_id, &added);
+        watch(review, timeline->histories[i].series.id, &added);
     for (size_t i = 0; i < failures->count; i++) {
         const FailedResult *failure = &failures->items[i];
         bool is_newest = i + 1 == failures->count || failure[1].series_id != failure->series_id;

@@ -112,7 +112,7 @@ bool review_find_age(const ReviewState *review, const char *commit, size_t *age)
 static int compare_with_history(const void *key, const void *item)
 {
     int64_t wanted = *(const int64_t *)key;
-    int64_t id = ((const SeriesHistory *)item)->series_id;
+    int64_t id = ((const SeriesHistory *)item)->series.id;
     return (wanted > id) - (wanted < id);
 }
 
@@ -134,7 +134,7 @@ AlertSeries review_series_at(const ReviewState *review, const SeriesHistory *his
 {
     const Timeline *timeline = review->input->timeline;
     return (AlertSeries){
-        .series_id = history->series_id,
+        .series_id = history->series.id,
         .before = step->before,
         .after = step->after,
         .noise = review_noise(history),

@@ -20,12 +20,12 @@ typedef struct {
 } AcceptedStep;
 
 typedef struct {
-    const Timeline *timeline;  /* its histories sorted by series_id */
+    const Timeline *timeline;  /* its histories sorted by id */
     const Steps *steps;        /* for each history */
     Strings line;              /* the branch's commits, newest first, measured or not */
     const Timestamp *received; /* for each run, when it was stored */
     FailedResults failures;    /* in the newest runs */
-    SeriesWatches watches;     /* sorted by series_id */
+    SeriesWatches watches;     /* sorted by id */
     int64_t last_seen_run_id;  /* the highest that the previous baseline has, or 0 */
     Alerts told_moves;         /* of the last digests; each has only its commit and its count of series */
     const Policy *policy;

@@ -292,7 +292,7 @@ static void place(ReviewState *review, const Shift *shift)
 bool shift_is_slope(const ReviewState *review, const SeriesHistory *history, const Step *step)
 {
     const double *at = history->values + step->index;
-    if (!levels_find(&review->input->reference, history->series_id) || step->index < 2 ||
+    if (!levels_find(&review->input->reference, history->series.id) || step->index < 2 ||
         step->index + 2 > history->count)
         return false;
     double jump = (at[0] + at[1] - at[-1] - at[-2]) / 2;
@@ -366,7 +366,7 @@ static void add_if_worth_it(const ReviewState *review, Shift shift, Shifts *shif
     shift.after = &timeline_run(review->input->timeline, history, step->index)->origin;
     if (!review_is_worse(review, history, step->before, step->after) ||
         !review_is_large(review, history, step) || shift_is_slope(review, history, step) ||
-        shift_is_return(review, history, step) || review_is_past(review, history->series_id, shift.after))
+        shift_is_return(review, history, step) || review_is_past(review, history->series.id, shift.after))
         return;
     if (shift.is_newest || !review_has_recovered(review, history, step->index, step->before, step->after))
         ARRAY_APPEND(review->arena, shifts->items, shifts->count, shift);

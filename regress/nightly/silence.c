@@ -74,7 +74,7 @@ static bool is_told_as_missing(const ReviewState *review, const SeriesHistory *h
         const bool stands = alert->state == ALERT_OPEN || alert->state == ALERT_MUTED ||
                             (alert->state == ALERT_ACCEPTED && alert->shifted_at >= last->time);
         for (size_t i = 0; alert->kind == ALERT_MISSING && stands && i < alert->series_count; i++) {
-            if (alert->series[i].series_id == history->series_id)
+            if (alert->series[i].series_id == history->series.id)
                 return true;
         }
     }

@@ -54,5 +54,5 @@ void runs_ask_other_testbeds(const Project *project, Batch *batch, const RunIds 
 /* Every base run on the first `limit` of `commits` (newest first). Oldest first, as is a history. */
 bool runs_on_commits(const Project *project, const Strings *commits, int limit, RunIds *ids, Error *error);
 
-/* Renamed series are joined to their past. The histories are sorted by series_id, and none is empty. */
+/* Renamed series are joined to their past. The histories are sorted by id, and none is empty. */
 bool timeline_load(const Project *project, const RunIds *ids, Timeline *timeline, Error *error);

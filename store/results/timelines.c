@@ -124,7 +124,6 @@ bool timeline_load(const Project *project, const RunIds *ids, Timeline *timeline
     timeline->histories = loader.histories;
     for (size_t i = 0; i < loader.series.count; i++) {
         loader.histories[i].series = loader.series.items[i].series;
-        loader.histories[i].series_id = loader.series.items[i].id;
         if (loader.histories[i].count > 0)
             timeline->histories[timeline->series_count++] = loader.histories[i];
     }

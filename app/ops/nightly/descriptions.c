@@ -48,7 +48,7 @@ static Timestamp earliest_to_count(const MemberList *list, const Alert *alert)
     Timestamp earliest = alert->shifted_at;
     for (size_t i = 0; i < timeline->series_count; i++) {
         const SeriesHistory *history = &timeline->histories[i];
-        if (find_held(list, history->series_id) && last_measured(timeline, history) < earliest)
+        if (find_held(list, history->series.id) && last_measured(timeline, history) < earliest)
             earliest = last_measured(timeline, history);
     }
     return earliest - NIGHT_HOURS * TIMESTAMP_HOUR;
@@ -79,7 +79,7 @@ static GroupMembers list_members(Arena *arena, const AlertReview *review, const 
     const Timestamp earliest = earliest_to_count(&list, alert);
     for (size_t i = 0; i < timeline->series_count; i++) {
         const SeriesHistory *history = &timeline->histories[i];
-        const AlertSeries *held = find_held(&list, history->series_id);
+        const AlertSeries *held = find_held(&list, history->series.id);
         if (held ||
             (last_measured(timeline, history) >= earliest && could_have_moved(&list, &history->series)))
             add_member(arena, &list, &history->series, held);

@@ -77,7 +77,7 @@ static bool find_changes(const Refresh *refresh, AlertReview *review, Error *err
         for (size_t j = 0; j < steps[i].count; j++) {
             const Step *step = &steps[i].items[j];
             const StoredChange change = {
-                .series_id = history->series_id,
+                .series_id = history->series.id,
                 .run_id = timeline_run(timeline, history, step->index)->id,
                 .previous_run_id = timeline_run(timeline, history, step->index - 1)->id,
                 .before = step->before,
@@ -186,8 +186,8 @@ static void write_moves(JsonWriter *json, const Refresh *refresh)
     json_begin_array(json, "moved");
     for (const SeriesHistory *history = timeline->histories;
          history < timeline->histories + timeline->series_count; history++) {
-        const SeriesLevel *before = levels_find(&refresh->previous_levels, history->series_id);
-        const SeriesLevel *after = levels_find(&refresh->levels, history->series_id);
+        const SeriesLevel *before = levels_find(&refresh->previous_levels, history->series.id);
+        const SeriesLevel *after = levels_find(&refresh->levels, history->series.id);
         double change = before && after ? relative_change(before->level, after->level) : NAN;
         if (!before || !after || !(fabs(change) > fmax(SMALLEST_MOVE, before->detectable)))
             continue;

@@ -86,6 +86,12 @@ def test_a_config_and_a_run_file_read_as_they_did(local, release, stored):
     assert read_with_config(local) == stored["read with config"]
 
 
+@pytest.mark.parametrize("digest", sorted(RELEASES.glob("*/digest.json")), ids=lambda path: path.parent.name)
+def test_the_digest_of_a_profile_reads_as_it_did(local, digest):
+    saved = json.loads(digest.read_text())
+    assert saved.items() <= local("explain", digest, "--json").json.items()
+
+
 def test_a_benchmark_built_against_the_header_of_a_release_runs(tmp_path, release):
     source = ROOT / "examples/custom-kernel/swiglu_cpu.c"
     subprocess.run(["cc", "-shared", "-fPIC", "-I", release, source, "-o", tmp_path / "old.so", "-lm"], check=True)

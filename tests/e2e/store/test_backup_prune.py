@@ -96,7 +96,7 @@ def age_checks(database_url, project):
     return age
 
 
-def test_pruning_counts_first_and_keeps_what_still_matters(cli, age_checks):
+def test_pruning_counts_first_and_keeps_what_still_matters(cli, age_checks, database_url):
     results = [
         {"commit": f"c{hour}", "time": moment(hour), "benchmark": name, "unit": "s", "better": "lower"}
         | {"metric": "time", "samples": [value] * 3}
@@ -128,6 +128,9 @@ def test_pruning_counts_first_and_keeps_what_still_matters(cli, age_checks):
 
     kept = cli.scalar("SELECT array_agg(commit ORDER BY run_id) FROM bench.runs WHERE kind = 'pr'")
     assert kept == ["still failing", "accepted", "checked again", "checked again"]
+    with psycopg.connect(database_url) as connection:
+        left_behind = "SELECT check_id FROM store.check_result EXCEPT SELECT id FROM store.check"
+        assert connection.execute(left_behind).fetchall() == []
     thinned = cli.scalar("SELECT array_agg(DISTINCT commit) FROM bench.results WHERE kind = 'base' AND samples IS NULL")
     assert thinned == ["c16", "c17", "c18", "c19", "c20"]
     assert cli.scalar("SELECT count(value) FROM bench.results WHERE kind = 'base'") == 60

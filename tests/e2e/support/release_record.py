@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import psycopg
+from captures import SOFTMAX, STEP, pytorch, swap
 from harness import BUILD, ROOT, Cli, clean_environment, moment, noisy
 from psycopg import sql
 from serving import Server, free_port, make_token, route
@@ -24,6 +25,8 @@ PROJECT = "kernels"
 TIMES = {"gemm": 0.002, "softmax": 0.0004}
 LOSS = {"metric": "loss", "unit": "1", "samples": [9.5, 7.25, 6.0], "steps": [1, 10, 20]}
 BASE = ["--branch", "main", "--commit", "c25", "--parent", "c24", "--time", moment(30), "--context", "driver=580"]
+
+BENCH = 'echo benchmark,metric,unit,value; echo "gemm,time,s,$(cat gemm)"'
 
 # Every key, whether or not these files need it.
 CONFIG = r"""version: 1
@@ -44,6 +47,7 @@ read:
     json: [{each: $.runs.*, benchmark: $key, value: .ms, metric: time, unit: ms, better: lower, params: {n: .n}}]
     derive: [{metric: rate, formula: n / time, unit: token/s, better: higher}]
   - {files: triton.csv, format: triton-csv, axes: [N]}
+  - {files: tiles.csv, columns: {fill: param, took: metric, tag: ignore, p99: lower, hits: higher, count: unitless}}
   - {files: dllogger.json, window: [10, 30], peaks: {my-chip: {bf16: 1300}}, models: {chat-30b: 1.2e15}}
 policy:
   false_alarms: 1%
@@ -141,6 +145,52 @@ def use_everything(cli):
         answers["error"] = server.request("GET", route(PROJECT, "runs")).json
         answers["openapi"] = server.request("GET", "/api/v1/openapi.json", token).json
     run("alert accept", 1, "--reason", "intended")
+    return answers | use_profiles(cli) | use_repository(cli)
+
+
+def use_profiles(cli):
+    cli.write("main.trace", pytorch(seed=1))
+    cli.write("pr.trace", pytorch(swap(STEP, SOFTMAX, replace(SOFTMAX, time=500, registers=255))))
+    cli("ingest", "base.json", *BASE, "--profile", "gemm=main.trace")
+    pull = ["--pr", 10, "--commit", "head10", "--base-commit", "c25", "--profile", "gemm=pr.trace"]
+    return {
+        "check with profiles": cli("check", "slow.json", *pull, "--json", expect=1).json,
+        "explain": cli("explain", "main.trace", "--to", "pr.trace", "--json").json,
+        "explain one": cli("explain", "main.trace", "--json").json,
+    }
+
+
+def use_repository(cli):
+    """The commands that need git, in a project of their own. Its benchmark prints what the file `gemm` says."""
+    clone = cli.at(cli.cwd / "clone")
+    cli.git("init", "--quiet", "--initial-branch=main", clone.cwd)
+
+    def land(time):
+        clone.write("gemm", str(time))
+        clone.git("add", "gemm")
+        clone.git("commit", "--quiet", "--allow-empty", "--message", "Change a kernel")
+        return clone.git("rev-parse", "HEAD")
+
+    start = land(0.002)
+    for _ in range(12):
+        land(0.002)
+    answers = {"backfill": clone("backfill", f"{start}..main", "--run", BENCH, "--json").json}
+    clone("baseline", "refresh")
+    for time in (0.002, 0.003, 0.003, 0.003, 0.003, 0.003, 0.003, 0.003, 0.003, 0.003):
+        land(time)
+    clone("backfill", f"{start}..main", "--run", BENCH, "--every", 2)
+    clone("baseline", "refresh")
+    answers["bisect"] = clone("bisect", "--run", BENCH, "--json").json
+
+    for _ in range(5):
+        land(0.001)
+    clone("backfill", "main~5..main", "--run", BENCH)
+    answers["baseline refresh with a gain"] = clone("baseline", "refresh", "--json").json
+
+    clone.git("checkout", "--quiet", "-b", "topic")
+    land(0.002)
+    answers["ab"] = clone("ab", "--run", BENCH, "--json", expect=1).json
+    answers["init"] = clone("init", "--host", "github", "--run", "./bench", "results.json", "--json").json
     return answers
 
 
@@ -226,6 +276,7 @@ def record(cli, folder):
     nowhere("ingest", "base.json", "--branch", "main", "--commit", "c26", "--spool-dir", "spool", expect=2)
     shutil.move(next((cli.cwd / "spool").iterdir()), folder / "run.spool")
     (folder / "run.json").write_text(cli("parse", "base.json", "--json").stdout)
+    (folder / "digest.json").write_text(json.dumps(answers["explain one"]) + "\n")
     shutil.copy(cli.cwd / "benchgate.yml", folder)
     shutil.copy(ROOT / "kernels/benchgate.h", folder)
 
