@@ -116,15 +116,20 @@ static void measure_drift(SeriesState *state, double reference)
         state->verdict.drift = drift;
 }
 
-/* A project's first baselines rest on a point or two. The start of the history is then the better guide. */
-static double reference_level(const JudgeInput *input, const SeriesState *state)
+/*
+ * A project's first baselines rest on a point or two. While the history still reaches back to those, its
+ * start is the better guide.
+ */
+static void add_drift(const JudgeInput *input, SeriesState *state)
 {
-    if (!input->reference)
-        return state->stats->oldest_level;
-    const SeriesLevel *stored = levels_find(input->reference, state->series.id);
-    if (!stored)
-        return NAN;
-    return stored->points < STATS_LEVEL_POINTS ? state->stats->oldest_level : stored->level;
+    const SeriesLevel *stored = input->reference ? levels_find(input->reference, state->series.id) : NULL;
+    const bool is_thin =
+        stored && stored->points < STATS_LEVEL_POINTS && state->history_count < STATS_MOST_POINTS;
+    state->drifts_from_start = !input->reference || is_thin;
+    if (state->drifts_from_start)
+        measure_drift(state, state->stats->oldest_level);
+    else if (stored)
+        measure_drift(state, stored->level);
 }
 
 /*
@@ -162,7 +167,7 @@ static void compare_with_history(Arena *arena, const JudgeInput *input, SeriesSt
         }
     }
     for (size_t i = 0; i < count; i++)
-        measure_drift(compared[i], reference_level(input, compared[i]));
+        add_drift(input, compared[i]);
 }
 
 /* Settles the series that no comparison applies to. */

@@ -58,7 +58,8 @@ typedef struct {
     bool is_of_older_build; /* its status comes from runs on an earlier base than the check's */
     bool is_settled; /* every run failed, or it is ignored or has a golden value, so its history is unused */
     bool is_judged;  /* it was held against a baseline or a rule */
-    bool is_tested;  /* by the statistics, and it is not constant */
+    bool drifts_from_start;      /* of its history, and not from the reference */
+    bool is_tested;              /* by the statistics, and it is not constant */
     const StatsResult *stats;    /* NULL unless it has values and a history */
     uint32_t peers[STATS_PEERS]; /* the series that a rerun must measure with it */
     size_t peer_count;

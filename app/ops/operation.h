@@ -31,6 +31,9 @@ typedef struct {
 typedef struct BodyStream {
     /* Adds the next part, which may be empty. After the last, or a failure, it leaves `read` NULL. */
     bool (*read)(struct BodyStream *stream, Buffer *out, Error *error);
+
+    /* Fails once sending has taken too long. A slow client would otherwise keep a large part in memory. */
+    bool (*is_in_time)(const struct BodyStream *stream, Error *error);
     void *source;
 } BodyStream;
 

@@ -109,5 +109,6 @@ void history_notes_add(const CheckState *check, const Verdict *verdict)
     if (age >= STALE_DAYS)
         check_add_note(check, "the newest run that this is compared with is %" PRId64 " days old", age);
     if (!facts->chain.has_other_runs)
-        check_add_note(check, "the project '%s' has no history yet", facts->project);
+        check_add_note(check, "the project '%s' has no history %s", facts->project,
+                       facts->origin.kind == RUN_BASE ? "before this commit" : "yet");
 }

@@ -133,7 +133,8 @@ static void note_base_branch(const CheckState *check, const NoteCounts *counts)
             check, "drift: %s is %s than %s, mostly from earlier commits%s",
             wording_series(arena, &state->series),
             wording_change(arena, &state->series, verdict->value / (1 + verdict->drift), verdict->value),
-            text_or(check->facts->reference_name, start), and_more(arena, &counts->drifted));
+            state->drifts_from_start ? start : check->facts->reference_name,
+            and_more(arena, &counts->drifted));
     }
 }
 

@@ -28,7 +28,7 @@ typedef enum {
 typedef struct {
     ErrorKind kind;
     char message[1024];
-    char hint[512];
+    char hint[1024];
 } Error;
 
 /* Sets the kind and message, and clears the hint. */

@@ -78,7 +78,7 @@ static ComparedSeries compare(Arena *arena, const Timeline *from, const SeriesHi
                               const Timeline *to, const SeriesHistory *later, double min_effect)
 {
     const SeriesHistory *either = later ? later : earlier;
-    ComparedSeries row = {either->series, either->series_id, NAN, NAN, NAN, false};
+    ComparedSeries row = {either->series, either->series.id, NAN, NAN, NAN, false};
 
     /* The two levels share no value, or a change between neighbouring commits would be diluted. */
     const size_t first_earlier = earlier && later ? first_after(from, earlier, to, later) : 0;

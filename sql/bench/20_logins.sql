@@ -51,8 +51,9 @@ BEGIN
         EXECUTE format('ALTER ROLE %I SET temp_file_limit = %L', role, store.temporary_file_limit());
     END IF;
     -- An error quotes the value at fault, which a query can make 1 GB long. Its caller is told anyway.
+    -- A query can also ask for its plans to be logged.
     IF starts_with(role, 'benchgate_sql_') THEN
-        EXECUTE format('ALTER ROLE %I SET log_min_messages = log', role);
+        EXECUTE format('ALTER ROLE %I SET log_min_messages = fatal', role);
     END IF;
 EXCEPTION WHEN insufficient_privilege THEN
     NULL; -- `db migrate` and `doctor` name the step for temporary files

@@ -69,10 +69,13 @@ bool baselines_find_newest(const Project *project, const char *branch, Baseline 
     return fetch_baseline(&query, baseline, error);
 }
 
-bool baselines_find_by_key(const Project *project, const char *key, Baseline *baseline, Error *error)
+bool baselines_find_same(const Project *project, const Baseline *planned, const char *pin, Baseline *baseline,
+                         Error *error)
 {
-    Query query = project_query(project, "baseline_by_key");
-    query_bind_text(&query, key);
+    Query query = project_query(project, "same_baseline");
+    query_bind_text(&query, planned->key);
+    query_bind_text(&query, pin);
+    query_bind_integers(&query, planned->runs.items, planned->runs.count);
     return fetch_baseline(&query, baseline, error);
 }
 

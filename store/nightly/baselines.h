@@ -19,7 +19,10 @@ bool baselines_add(const Project *project, const char *branch, Baseline *baselin
                    int64_t config_id, int engine_version, Error *error);
 
 bool baselines_find_newest(const Project *project, const char *branch, Baseline *baseline, Error *error);
-bool baselines_find_by_key(const Project *project, const char *key, Baseline *baseline, Error *error);
+
+/* One with the runs of the planned one and this pin, which may be NULL; or else one with its key. */
+bool baselines_find_same(const Project *project, const Baseline *planned, const char *pin, Baseline *baseline,
+                         Error *error);
 
 /* By a pinned name, or by number. Fails if there is none. */
 bool baselines_find_named(const Project *project, const char *name, Baseline *baseline, Error *error);

@@ -15,11 +15,14 @@ WHERE project_id = $1 AND branch IS NOT DISTINCT FROM $2 AND NOT is_of_past
 ORDER BY number DESC
 LIMIT 1;
 
--- name: baseline_by_key
+-- name: same_baseline
+-- The one of these runs ($4) that is pinned as $3, whatever has been renamed since; else the first with this key.
 SELECT id, number, commit, replace(key::text, '-', ''), created_at, run_ids
-FROM store.baseline
-WHERE project_id = $1 AND key = $2
-ORDER BY number
+FROM store.baseline,
+LATERAL (SELECT id IN (SELECT baseline_id FROM store.pin WHERE project_id = $1 AND name = $3) AND run_ids = $4::bigint[])
+    AS same (is_pinned)
+WHERE project_id = $1 AND (key = $2 OR is_pinned)
+ORDER BY is_pinned DESC, number
 LIMIT 1;
 
 -- name: named_baseline
@@ -43,14 +46,15 @@ LIMIT 1;
 
 -- name: baseline_levels
 -- With $3, only those of the series $4. "IS true" keeps the planner from looking up each of them.
-SELECT COALESCE(former.renamed_to, level.series_id), level.level, level.noise, level.detectable, level.points
+-- Where it has a series under two names, the one with more points counts.
+SELECT DISTINCT ON (1) COALESCE(former.renamed_to, level.series_id), level.level, level.noise, level.detectable, level.points
 FROM store.baseline_level AS level
 LEFT JOIN store.series AS former ON former.project_id = $1 AND former.id = level.series_id AND former.renamed_to IS NOT NULL
 WHERE level.baseline_id = $2
   AND (NOT $3 OR level.series_id BETWEEN (SELECT min(id) FROM unnest($4::bigint[]) AS id)
                                      AND (SELECT max(id) FROM unnest($4::bigint[]) AS id)
                  AND (level.series_id = ANY ($4::bigint[])) IS true)
-ORDER BY 1;
+ORDER BY 1, level.points DESC, level.series_id;
 
 -- name: pin_baseline
 -- Gives a row unless the name is another baseline's, and is not to be moved ($4).

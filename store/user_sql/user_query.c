@@ -8,8 +8,8 @@
 #include "store/pg/query.h"
 #include "store/pg/watch.h"
 #include "store/user_sql/logins.h"
+#include "store/user_sql/query_guard.h"
 #include "store/user_sql/relay.h"
-#include "store/user_sql/wal_guard.h"
 
 enum {
     ROW_LIMIT_BYTES = 64 * 1024 * 1024,
@@ -150,7 +150,7 @@ static void close_reader(void *resource)
         watch_cancel(cursor->reader);
     PQclear(cursor->result);
     store_close(cursor->reader);
-    *cursor = (QueryCursor){0};
+    *cursor = (QueryCursor){.deadline = cursor->deadline};
 }
 
 static bool begin_query(Arena *arena, Store *reader, const UserQuery *query, Error *error)
@@ -159,8 +159,7 @@ static bool begin_query(Arena *arena, Store *reader, const UserQuery *query, Err
     query_bind_text(&begin, text_format(arena, "%ds", query->timeout_seconds));
     if (!store_run_script(arena, reader, "BEGIN READ ONLY", error) || !query_fetch_row(&begin, error))
         return false;
-    const bool could_write_wal = query_bool(&begin);
-    return !could_write_wal || wal_guard_check(query->sql, error);
+    return query_guard_check(query->sql, query_bool(&begin), error);
 }
 
 bool user_query_start(Arena *arena, Store *store, const UserQuery *query, QueryCursor **cursor, Error *error)
@@ -238,13 +237,19 @@ static bool take_result(Arena *arena, QueryCursor *cursor, ResultSet *rows, size
     return true;
 }
 
+bool user_query_is_in_time(const QueryCursor *cursor, Error *error)
+{
+    if (process_clock() <= cursor->deadline)
+        return true;
+    error_set(error, ERROR_INPUT, "the time limit passed before all rows had been read");
+    return error_hint(error, TIMEOUT_HINT);
+}
+
 bool user_query_read(Arena *arena, QueryCursor *cursor, size_t bytes, ResultSet *rows, Error *error)
 {
     *rows = (ResultSet){.follows_others = cursor->columns != NULL, .has_more = true};
-    if (rows->follows_others && process_clock() > cursor->deadline) {
-        error_set(error, ERROR_INPUT, "the time limit passed before all rows had been read");
-        return error_hint(error, TIMEOUT_HINT);
-    }
+    if (rows->follows_others && !user_query_is_in_time(cursor, error))
+        return false;
     bool ok = true;
     for (size_t taken = 0; ok && rows->has_more && taken < bytes;)
         ok = take_result(arena, cursor, rows, &taken, error);

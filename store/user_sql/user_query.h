@@ -24,3 +24,6 @@ bool user_query_start(Arena *arena, Store *store, const UserQuery *query, QueryC
 
 /* Reads rows into `arena` until they hold about so many bytes. Call it again while they have more. */
 bool user_query_read(Arena *arena, QueryCursor *cursor, size_t bytes, ResultSet *rows, Error *error);
+
+/* Fails once the time limit has passed, which also covers sending the rows. */
+bool user_query_is_in_time(const QueryCursor *cursor, Error *error);

@@ -207,6 +207,12 @@ static void slow_creep_is_shown_as_drift(void **state)
     /* A baseline of one point may be a fluke. */
     pinned.points = 1;
     assert_float_equal(scene_series(scene, "b0").drift, 0.115, 0.015);
+    assert_noted(scene, "slower than 60 base runs ago");
+
+    /* Once the history no longer reaches back to it, there is nothing better. */
+    for (int commit = 0; commit < 50; commit++)
+        scene_history(scene, 1)->results[0].value *= 1.12;
+    assert_float_equal(scene_series(scene, "b0").drift, 1, 0.03);
 }
 
 static void the_interval_holds_the_true_change_about_as_often_as_it_should(void **state)

@@ -42,7 +42,7 @@ static bool find_past_baseline(const Call *call, const PinOptions *options, Base
         !branch_load_at(call, options->branch, options->commit, options->ancestry, &branch, error) ||
         !runs_recent(project, &branch.chain.commits, STATS_MOST_POINTS, &branch.runs, error) ||
         !baseline_plan(call, &branch, baseline, error) ||
-        !baselines_find_by_key(project, baseline->key, &known, error))
+        !baselines_find_same(project, baseline, options->move ? NULL : options->name, &known, error))
         return false;
     if (known.id != 0) {
         *baseline = known;

@@ -144,6 +144,11 @@ static bool read_part(BodyStream *stream, Buffer *out, Error *error)
     return ok;
 }
 
+static bool is_in_time(const BodyStream *stream, Error *error)
+{
+    return user_query_is_in_time(((const Rendering *)stream->source)->answer, error);
+}
+
 static bool op_sql(Call *call, Error *error)
 {
     const SqlOptions *options = call->parameters;
@@ -170,7 +175,7 @@ static bool op_sql(Call *call, Error *error)
     Response *response = call->response;
     rendering->part_bytes = FIRST_PART_BYTES;
     response->content_type = rendering->form->content_type;
-    response->stream.source = rendering;
+    response->stream = (BodyStream){.is_in_time = is_in_time, .source = rendering};
     return read_part(&response->stream, &response->body, error);
 }
 

@@ -151,6 +151,8 @@ static void check_headers(Exchange *exchange, int64_t stated_size)
         exchange->share.token_id = exchange->caller.token_id;
         exchange->share.is_upload = route_is_upload(&exchange->route, exchange->caller.scope);
     }
+    if (!exchange->share.is_upload)
+        memory_budget_make_minor(&exchange->budget);
     if (!admission_admit(exchange->service->admission, client, &exchange->share))
         refuse_as_busy(exchange, "too many requests from this token, address or project");
     else if (exchange->status == 0 && (uint64_t)stated_size > largest_body(exchange))

@@ -24,34 +24,49 @@ static void release(void *sending)
     arena_free(((Sending *)sending)->part_arena);
 }
 
+static void begin_part(Sending *sending)
+{
+    sending->part_arena = arena_new();
+    sending->part = buffer_new(sending->part_arena);
+}
+
 static bool make_part(void *context, Error *error)
 {
     Sending *sending = context;
-    sending->part_arena = arena_new();
-    sending->part = buffer_new(sending->part_arena);
+    begin_part(sending);
     return sending->stream.read(&sending->stream, &sending->part, error);
+}
+
+static void end_in_error(Sending *sending)
+{
+    sending->has_failed = true;
+    sending->stream.read = NULL;
+    buffer_add_char(&sending->part, WIRE_BREAK);
+    wire_write_error(&sending->part, wire_status_of(sending->error->kind), sending->error);
+    sending->unsent = buffer_bytes(&sending->part);
 }
 
 static void read_part(Sending *sending)
 {
     arena_free(sending->part_arena);
-    sending->has_failed = !arena_try(sending->budget, make_part, sending, sending->error);
-    if (sending->budget->is_exhausted) {
-        sending->stream.read = NULL;
-        sending->part_arena = arena_new();
-        sending->part = buffer_new(sending->part_arena);
-    }
-    if (sending->has_failed) {
-        buffer_add_char(&sending->part, WIRE_BREAK);
-        wire_write_error(&sending->part, wire_status_of(sending->error->kind), sending->error);
-    }
+    const bool ok = arena_try(sending->budget, make_part, sending, sending->error);
+    if (sending->budget->is_exhausted)
+        begin_part(sending);
     sending->unsent = buffer_bytes(&sending->part);
+    if (!ok)
+        end_in_error(sending);
 }
 
 static ssize_t fill_block(void *closure, uint64_t position, char *block, size_t room)
 {
     (void)position;
     Sending *sending = closure;
+    if (sending->unsent.size > 0 && !sending->has_failed &&
+        !sending->stream.is_in_time(&sending->stream, sending->error)) {
+        arena_free(sending->part_arena);
+        begin_part(sending);
+        end_in_error(sending);
+    }
     while (sending->unsent.size == 0 && sending->stream.read)
         read_part(sending);
     if (sending->unsent.size == 0)

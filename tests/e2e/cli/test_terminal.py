@@ -62,6 +62,7 @@ class Terminal:
         ("token create --scope wirte", "'write'"),
         ("parse x --better lowr", "'lower'"),
         ("parse x --format hyperfin", "'hyperfine'"),
+        ("parse x --format x", "tensorboard, digest"),  # the list is long, and must not be cut
         ("collect --chekc", "'--check'"),
         ("collect --fliter gemm", "'--filter'"),
         ("collect --preset quik", "'quick'"),

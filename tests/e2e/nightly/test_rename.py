@@ -193,3 +193,23 @@ def test_a_hint_with_awkward_characters_runs_through_a_shell(cli, before, after,
     subprocess.run(["sh", "-c", hint], cwd=cli.cwd, env=environment, check=True)
     assert not (cli.cwd / "x").exists()
     assert judge(cli, [*after, kept]) == ["regressed"] + ["unchanged"] * len(after)
+
+
+def test_drift_is_measured_from_the_longer_history_of_a_baseline_that_has_both_names(direct):
+    def ingest(metric, commits, creep):
+        rows = [
+            {"commit": f"c{number}", "time": (START + timedelta(minutes=number)).isoformat(), "benchmark": name}
+            | {"metric": metric, "unit": "s", "better": "lower", "value": value * (1 + creep * number)}
+            for number in commits
+            for name, value in noisy(times, number).items()
+        ]
+        direct("ingest", direct.write_run("history.json", {}, results=rows), "--branch", "main")
+
+    times = {f"k{number}": 1 for number in range(12)}
+    ingest("took", range(20), 0)
+    ingest("time", range(20, 26), 0.005)
+    direct("baseline", "refresh")
+    direct("rename", "--of", "metric", "took", "time")
+    path = direct.write("pr.json", results(dict.fromkeys(times, 1.125)))
+    verdict = direct("check", path, "--pr", 1, "--commit", "head", "--base-commit", "c25", "--json").json
+    assert [series["drift"] for series in verdict["series"]] == [pytest.approx(0.125, abs=0.01)] * 12

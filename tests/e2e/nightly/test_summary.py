@@ -60,6 +60,10 @@ def test_a_pin_of_a_past_commit_stands_for_it_and_is_not_the_newest_baseline(dir
     change = direct.scalar("SELECT change FROM compare(:'project', 'v1', 'c30') WHERE benchmark = 'gemm'")
     assert change == pytest.approx(-0.5, abs=0.01)
 
+    direct("rename", "copy", "memcpy")
+    assert direct("baseline", "pin", "v1", "--commit", "c20", "--json").json["baseline"] == 2
+    assert "--move" in direct("baseline", "pin", "v1", "--commit", "c19", expect=2).stderr
+
 
 def test_a_backfill_resumes_and_its_commits_have_subjects_and_tags(cli):
     cli = cli.at(cli.cwd / "repository").with_env(CALLS=cli.cwd / "calls")

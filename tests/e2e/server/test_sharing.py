@@ -7,6 +7,7 @@ import re
 import select
 import socket
 import tarfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -189,6 +190,29 @@ def test_a_request_past_its_memory_gets_an_error_and_leaves_nothing_behind(direc
         assert post("small.json", run).status == 201
         assert client.rows("SELECT commit FROM runs") == [{"commit": "small.json"}]
         wait_until(lambda: server.gauge("memory_bytes", token) < 200_000)
+
+
+def test_large_answers_leave_half_the_memory_to_uploads(direct, project):
+    token, path = make_token(direct, "write"), route(project, "sql")
+    large = b"SELECT repeat('x', 10000000) FROM generate_series(1, 9)"
+    with Server(direct, "--memory", 128) as server, ExitStack() as stack:
+        statuses = []
+        for _ in range(4):
+            unread = stack.enter_context(server.begin(path, make_token(direct, "read"), large))
+            statuses.append(int(unread.recv(12, socket.MSG_WAITALL)[-3:]))
+        assert (statuses[0], statuses[-1]) == (200, 503)
+        assert server.gauge("memory_bytes", token) < 66 << 20
+        run = direct.write_run("run.json", {f"kernel{number}": 1 for number in range(5000)}).read_bytes()
+        assert server.request("POST", route(project, "runs"), token, run, **ON_MAIN).status == 201
+
+
+def test_the_time_limit_also_ends_a_large_row_that_is_read_slowly(direct, server, project):
+    size, token = 50_000_000, make_token(direct, "read")
+    with server.begin(f"{route(project, 'sql')}?timeout=5", token, f"SELECT repeat('x', {size})".encode()) as slow:
+        assert slow.recv(12, socket.MSG_WAITALL).endswith(b"200")
+        time.sleep(5)
+        rest = slow.makefile("rb").read()
+    assert len(rest) < size and b"the time limit passed" in rest[-500:]
 
 
 def test_a_visitor_of_a_public_project_gets_only_the_built_in_queries(direct, server, project):

@@ -84,6 +84,21 @@ def test_a_value_that_an_error_quotes_stays_out_of_the_databases_log(private, tm
     assert (tmp_path / "home/postgres/server.log").stat().st_size < 100_000
 
 
+def test_a_query_cannot_have_its_plans_logged(private, tmp_path):
+    private("sql", "SELECT * FROM recent(length(set_config('debug_print_plan', 'on', true)), 5)")
+    assert "PLANNEDSTMT" not in (tmp_path / "home/postgres/server.log").read_text()
+
+
+def test_a_query_cannot_fill_the_table_of_locks_or_export_snapshots(direct):
+    for call in [
+        "pg_advisory_lock(1)",
+        "pg_try_advisory_xact_lock_shared(1)",
+        "pg_export_snapshot()",
+        "query_to_xml('SELECT pg_' || 'advisory_lock(1)', true, true, '')",
+    ]:
+        assert "stall it" in direct("sql", f"SELECT {call}", expect=2).stderr
+
+
 def test_without_a_superuser_a_query_still_cannot_write_to_the_wal(owner):
     owner("db", "migrate")
     for call in [

@@ -23,10 +23,12 @@ const Command COMMAND_TOKEN_CREATE = {
     .data = DATA_ANYWHERE,
     .run = command_token_create,
     .summary = "make a token for the server, and print it",
-    .details = "read can query. pr can also submit and check PR runs. write can also add history and accept\n"
-               "regressions. admin can also manage tokens and settings, and prune.\n"
-               "\n"
-               "  benchgate token create --project kernels --scope pr --name pr-jobs\n",
+    .details =
+        "read can query. triage can also decide about alerts. pr can query, and submit and check PR runs.\n"
+        "write can do all that, add history and accept regressions. admin can also manage tokens and\n"
+        "settings, and prune.\n"
+        "\n"
+        "  benchgate token create --project kernels --scope pr --name pr-jobs\n",
 };
 
 static bool command_token_list(Invocation *invocation, Error *error)

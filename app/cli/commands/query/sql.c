@@ -157,7 +157,7 @@ const Command COMMAND_SQL = {
     .summary = "run a read-only query on the project",
     .details = "QUERY is a SELECT, a name from --list, a FILE.sql, or - for standard input. The views are\n"
                "bench.results, runs, series, commits, checks, check_results, check_curves, acceptances,\n"
-               "baselines, changes, alerts and projects.\n"
+               "baselines, changes, alerts, digest, profiles, kernels and projects.\n"
                "\n"
                "  benchgate sql \"SELECT commit, value FROM bench.results WHERE benchmark = 'gemm'\"\n"
                "  benchgate sql day tuesday\n"
