@@ -183,7 +183,8 @@ static bool clear_empty_schema(Arena *arena, Store *store, Error *error)
 
 static bool load(Arena *arena, const Programs *programs, Store *store, const char *path, Error *error)
 {
-    if (store_begin(arena, store, error) && dump_load(arena, programs, store, path, error))
+    if (store_begin(arena, store, error) && query_run_script(arena, store, "keep_to_coordinator", error) &&
+        dump_load(arena, programs, store, path, error))
         return store_commit(arena, store, error) && store_run_script(arena, store, "RESET ALL", error);
     store_rollback(arena, store);
     return error_prefix(error, "nothing was restored");

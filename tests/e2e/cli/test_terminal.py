@@ -62,7 +62,6 @@ class Terminal:
         ("token create --scope wirte", "'write'"),
         ("parse x --better lowr", "'lower'"),
         ("parse x --format hyperfin", "'hyperfine'"),
-        ("parse x --format x", "tensorboard, digest"),  # the list is long, and must not be cut
         ("collect --chekc", "'--check'"),
         ("collect --fliter gemm", "'--filter'"),
         ("collect --preset quik", "'quick'"),
@@ -73,6 +72,7 @@ def test_a_slip_is_answered_with_what_was_meant(local, words, meant):
 
 
 def test_a_word_like_none_is_answered_with_the_choices(local):
+    assert local("parse", "x", "--format", "x", expect=2).stderr.endswith("tensorboard, digest\n")
     assert "'alert' has list, accept" in local("alert", "silence", expect=2).stderr
     assert "one of github, gitlab, gitea" in local.with_env(BENCHGATE_HOST="bitbucket")("check", expect=2).stderr
     assert "did you mean '--budget'?" in on_cpu(local.cwd)("--bugdet", 1, expect=2).stderr
