@@ -122,12 +122,13 @@ async function comparisonOrAdvice(view, base, commit) {
         return failureCard("Two commits are needed.", advice);
     }
     try {
+        const sides = new URLSearchParams({ exact: "1", from: base, to: commit, only_groups: "1" });
+        const summary = view.call("summaries", sides);
+        // The query's failure is the clearer one, so it is heard first.
+        summary.catch(() => {});
         const rows = await view.query("compare", { base, commit });
         if (rows.length === 0) return failureCard("These commits' runs are empty.", "Choose others.");
-        const { groups } = await view.call(
-            "summaries",
-            new URLSearchParams({ exact: "1", from: base, to: commit, only_groups: "1" }),
-        );
+        const { groups } = await summary;
         return [groupList(largeGroups(groups)), comparison(view, rows)];
     } catch (failure) {
         if (!(failure instanceof HintedError) || failure.status !== 400) throw failure;

@@ -1,6 +1,7 @@
 /* Numbers, times and commits for people, rounded as the terminal and the PR comment round them. */
 
 const NOTHING = "–";
+const WITH_COMMAS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 12 });
 
 const PREFIXES = ["p", "n", "µ", "m", "", "k", "M", "G", "T", "P"];
 const NO_PREFIX = PREFIXES.indexOf("");
@@ -38,7 +39,7 @@ export function digits(value, significant = 4) {
     if (size >= 1e12 || (size > 0 && size < 1e-4)) return Number(value.toPrecision(significant)).toExponential();
     if (size === 0) return "0"; // not -0
     const rounded = size >= 10 ** (significant - 1) ? Math.round(value) : Number(value.toPrecision(significant));
-    return rounded.toLocaleString("en-US", { maximumFractionDigits: 12 });
+    return WITH_COMMAS.format(rounded);
 }
 
 /**

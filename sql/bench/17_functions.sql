@@ -101,7 +101,7 @@ DECLARE
     wanted record;
     names bigint[];
     longest integer;
-    commits bigint := greatest(points, 1) + points::bigint / 4; -- NULL for all
+    commits bigint := greatest(points, 1) + points::bigint / 10; -- NULL for all
     runs bigint[];
 BEGIN
     SELECT series.current_id, series.project_id INTO wanted
@@ -109,12 +109,11 @@ BEGIN
     JOIN store.visible_project AS project ON project.id = series.project_id
     WHERE series.id = recent.series_id;
     names := ARRAY(SELECT id FROM store.series WHERE id = wanted.current_id OR renamed_to = wanted.current_id);
-    longest := (SELECT max(length) FROM store.branch_order WHERE project_id = wanted.project_id);
+    longest := (SELECT COALESCE(max(length), 0) FROM store.branch_order WHERE project_id = wanted.project_id);
 
     LOOP
-        commits := CASE WHEN 2 * commits < longest THEN commits END;
         runs := store.runs_holding(wanted.project_id, NULLIF(recent.branch, ''), commits, names, since);
-        EXIT WHEN commits IS NULL OR cardinality(runs) >= points;
+        EXIT WHEN commits IS NULL OR commits >= longest OR cardinality(runs) >= points;
         commits := 8 * commits;
     END LOOP;
     IF points < cardinality(runs) THEN
