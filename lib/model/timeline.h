@@ -5,8 +5,8 @@
 
 typedef struct {
     Series series;
-    double *values;    /* finite, oldest first */
-    uint32_t *runs;    /* for each value, its run's place in the timeline */
+    double *values; /* finite, oldest first */
+    uint32_t *runs; /* for each value, its run's place in the timeline */
     size_t count;
 } SeriesHistory;
 

@@ -215,8 +215,8 @@ static void correct(const StatsParams *params, ResidualTable *table, size_t seri
                     bool is_last_pass)
 {
     const ModelColumn *column = &table->columns[series];
-    double measured[STATS_MOST_POINTS];
-    double corrected[ESTIMATES][STATS_MOST_POINTS];
+    double measured[STATS_MOST_POINTS] = {0};
+    double corrected[ESTIMATES][STATS_MOST_POINTS] = {0};
     list_measured(params, column, model, measured);
     for (size_t i = 0; i < column->count; i++) {
         const size_t row = table->row_of_run[column->history->runs[i]];
@@ -263,7 +263,7 @@ SeriesModel *model_fit(Arena *arena, const StatsParams *params, const StatsSerie
     SeriesModel *models = arena_array(arena, count, sizeof *models);
     Peers *peers = arena_array(arena, count, sizeof *peers);
     for (size_t i = 0; i < count; i++) {
-        double points[STATS_MOST_POINTS];
+        double points[STATS_MOST_POINTS] = {0};
         models[i] = fit_as_measured(arena, params, &table.columns[i], points);
         models[i].peers = &peers[i];
         if (table.columns[i].can_be_peer)

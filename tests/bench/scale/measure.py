@@ -113,7 +113,7 @@ def measure_queries(bench: Bench) -> Iterator[Row]:
         "by series_id": history.format(f"series_id = {series_id}"),
         "by name": history.format(name),
         "by bench.history()": f"SELECT commit, committed_at, value FROM bench.history({series_id})",
-        "by bench.recent(), of 1,000 points": f"SELECT commit, committed_at, value FROM bench.recent({series_id}, 1000)",
+        "by bench.recent(), 1,000 points": f"SELECT commit, committed_at, value FROM bench.recent({series_id}, 1000)",
     }
     pieces = {title: works.user_query(store, query) for title, query in queries.items()}
     pieces["by `benchgate history`"] = works.command(store, "history", "h100", "kernels_7", "m=512", "dtype=fp8")
