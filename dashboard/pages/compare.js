@@ -122,13 +122,12 @@ async function comparisonOrAdvice(view, base, commit) {
         return failureCard("Two commits are needed.", advice);
     }
     try {
-        const sides = new URLSearchParams({ exact: "1", from: base, to: commit, only_groups: "1" });
-        const summary = view.call("summaries", sides);
-        // The query's failure is the clearer one, so it is heard first.
-        summary.catch(() => {});
         const rows = await view.query("compare", { base, commit });
         if (rows.length === 0) return failureCard("These commits' runs are empty.", "Choose others.");
-        const { groups } = await summary;
+        const { groups } = await view.call(
+            "summaries",
+            new URLSearchParams({ exact: "1", from: base, to: commit, only_groups: "1" }),
+        );
         return [groupList(largeGroups(groups)), comparison(view, rows)];
     } catch (failure) {
         if (!(failure instanceof HintedError) || failure.status !== 400) throw failure;
@@ -140,11 +139,13 @@ async function comparisonOrAdvice(view, base, commit) {
 
 /** @param {View} view */
 export async function comparePage(view) {
-    const [commits] = await view.load(["compare_commits"]);
-    if (!view.param("base") && !view.param("commit") && commits.length > 1) {
-        view.remember({ base: commits[1].commit, commit: commits[0].commit });
+    const listed = view.load(["compare_commits"]);
+    if (!view.param("base") && !view.param("commit")) {
+        const [newest] = await listed;
+        if (newest.length > 1) view.remember({ base: newest[1].commit, commit: newest[0].commit });
     }
     const [base, commit] = [view.param("base"), view.param("commit")];
+    const [[commits], compared] = await Promise.all([listed, comparisonOrAdvice(view, base, commit)]);
     const options = commits.flatMap((row) => {
         const label = [row.committed_at && day(row.committed_at), row.subject].filter(Boolean).join(" ");
         return [...row.tags, row.commit].map((value) => h("option", { value }, label));
@@ -161,7 +162,7 @@ export async function comparePage(view) {
         content: [
             pageHeading("Compare two commits", base && commit && view.rangeLink(base, commit)),
             panel(form),
-            await comparisonOrAdvice(view, base, commit),
+            compared,
         ],
     };
 }
